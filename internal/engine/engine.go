@@ -1,0 +1,186 @@
+// Package engine judges events: it picks the hooks that match, runs them in
+// order and on time, and folds their answers into one decision. It knows no
+// host, handler type or audit log.
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/session"
+)
+
+// Handler gives one hook's answer to an event.
+type Handler interface {
+	// Handle must return soon after ctx ends, and must not change the event. An
+	// error is a failure of the hook; only the answer's Log is then read.
+	Handle(ctx context.Context, e *hook.Event) (hook.Answer, error)
+}
+
+// Hook is a hook that is ready to run.
+type Hook struct {
+	*hook.Hook
+	Handler Handler
+}
+
+// Set is the hooks in force, with the settings that bear on their decision.
+type Set struct {
+	// Hooks are in file order.
+	Hooks []Hook
+	// Faults describe files that never loaded. They block prompts and tool calls.
+	Faults []string
+	// Warnings go to the user with every decision.
+	Warnings []string
+	// JoinContext joins context after a tool too, where otherwise the last wins.
+	JoinContext bool
+	// MaxRejections is the budget of prompt hooks that state none.
+	MaxRejections int
+}
+
+// Engine judges events. It is safe for concurrent use.
+type Engine struct{ sessions *session.Store }
+
+// New returns an engine that keeps its sessions in the store.
+func New(sessions *session.Store) *Engine { return &Engine{sessions} }
+
+// Fire judges an event. It fills in the event's common fields and leaves it as
+// it stands after all rewrites.
+func (g *Engine) Fire(ctx context.Context, set *Set, e *hook.Event) hook.Decision {
+	ctx, cancel := context.WithTimeoutCause(ctx, hook.EventDeadline, errEventDeadline)
+	defer cancel()
+	s := g.sessions.Open(e)
+	defer s.Close()
+
+	t := begin(s, e)
+	defer t.release()
+	hooks := set.matching(e)
+	var runs []run
+	if t.notTheUsers != "" {
+		runs = skipAll(hooks, t.notTheUsers)
+	} else {
+		runs = runAll(ctx, hooks, e)
+	}
+
+	var d hook.Decision
+	s.Change(func(state *session.State) {
+		if e.Moment == hook.Stop && !e.Subagent {
+			d, state.Stop = foldStop(set, e, runs, state.Stop)
+		} else {
+			d = fold(set, e, runs)
+		}
+	})
+	if err := t.end(&d); err != nil {
+		d.Notify("Tenter could not save this session: " + err.Error() + ". " + hook.WayOut)
+	}
+	return d
+}
+
+// matching lists the hooks for an event: agent-level ones, then the custom agent's.
+func (set *Set) matching(e *hook.Event) []Hook {
+	var names []string
+	if e.Moment.Tool {
+		names = e.ToolNames()
+	}
+	var general, custom []Hook
+	for _, h := range set.Hooks {
+		switch {
+		case h.Moment != e.Moment || h.Disabled || h.OnDemand:
+		case e.Moment.Tool && !h.Tools.Matches(names):
+		case h.Agent == "":
+			general = append(general, h)
+		case h.Agent == e.Agent:
+			custom = append(custom, h)
+		}
+	}
+	return append(general, custom...)
+}
+
+// runAll runs hooks in order, each on the event as the earlier ones left it.
+func runAll(ctx context.Context, hooks []Hook, e *hook.Event) []run {
+	runs := make([]run, 0, len(hooks))
+	for len(runs) < len(hooks) {
+		done := len(runs)
+		runs = runNext(ctx, runs, hooks[done:], e)
+		for i := done; i < len(runs); i++ {
+			runs[i].rewrite(e)
+		}
+		// Text that a hook has refused must not travel to the next one.
+		if e.Moment == hook.UserPromptSubmit && anyBlocks(runs[done:]) {
+			return append(runs, skipAll(hooks[len(runs):], "the prompt was already blocked")...)
+		}
+	}
+	if e.Moment == hook.PreToolUse {
+		return runAgain(ctx, runs, e)
+	}
+	return runs
+}
+
+// runNext runs the first hook, together with its neighbours if none of them can rewrite.
+func runNext(ctx context.Context, runs []run, hooks []Hook, e *hook.Event) []run {
+	n := 1
+	for hooks[0].Type.Judge && n < len(hooks) && hooks[n].Type.Judge {
+		n++
+	}
+	first := len(runs)
+	for _, h := range hooks[:n] {
+		runs = append(runs, prepare(ctx, h, e))
+	}
+	if n == 1 {
+		runs[first].execute(ctx, e)
+		return runs
+	}
+	var group sync.WaitGroup
+	for i := first; i < len(runs); i++ {
+		group.Go(func() { runs[i].execute(ctx, e) })
+	}
+	group.Wait()
+	return runs
+}
+
+// runAgain gives the final input to each hook that neither saw nor made it.
+func runAgain(ctx context.Context, runs []run, e *hook.Event) []run {
+	var (
+		hooks []Hook
+		first []int
+	)
+	isFinal := map[hook.JSON]bool{}
+	for i := range runs {
+		r := &runs[i]
+		if r.input == e.Input {
+			continue
+		}
+		if _, known := isFinal[r.input]; !known {
+			isFinal[r.input] = r.input.Equal(e.Input)
+		}
+		if !isFinal[r.input] && !r.saw.Equal(e.Input) {
+			r.outdated = true
+			hooks, first = append(hooks, r.hook), append(first, i)
+		}
+	}
+	var again []run
+	for len(again) < len(hooks) {
+		again = runNext(ctx, again, hooks[len(again):], e)
+	}
+	for i, r := range again {
+		if r.skipped && runs[first[i]].skipped {
+			continue
+		}
+		r.noteThat("ran again on the rewritten input")
+		if r.answer.Input != "" && !r.answer.Input.Equal(e.Input) {
+			r.answer.Verdict = hook.Block
+			r.answer.Reason = "The hooks do not agree on this call's input: one changed it again after the others had judged it."
+		}
+		runs = append(runs, r)
+	}
+	return runs
+}
+
+func anyBlocks(runs []run) bool {
+	for i := range runs {
+		if runs[i].verdict() == hook.Block {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/session"
+)
+
+// maxRetries bounds the retryCount of a decision.
+const maxRetries = 10
+
+// fold combines runs into a decision. It reads e as it stands after the rewrites.
+func fold(set *Set, e *hook.Event, runs []run) hook.Decision {
+	d := hook.Decision{Verdict: hook.Allow}
+	approved, failed := false, false
+	for i := range runs {
+		r := &runs[i]
+		switch {
+		case r.skipped || r.hook.Observe:
+		case r.err != nil:
+			failed = true
+		default:
+			foldEffects(&d, e, r)
+			approved = approved || r.answer.Approve && r.hook.CanApprove && !r.outdated
+		}
+	}
+	d.Context = foldContext(runs, e.Moment != hook.PostToolUse || set.JoinContext)
+	d.Approved = approved && !failed && e.Moment == hook.PreToolUse
+
+	d.Hooks = make([]hook.Trace, len(runs))
+	for i := range runs {
+		foldVerdict(&d, &runs[i])
+		d.Hooks[i] = runs[i].trace()
+	}
+	for _, fault := range set.Faults {
+		text := "Tenter cannot load a file, so prompts and tool calls are blocked until it is mended or removed: " +
+			fault + " " + hook.WayOut
+		if e.Moment.Gate {
+			d.Object(hook.Block, text)
+		} else {
+			d.Notify(text)
+		}
+	}
+	for _, warning := range set.Warnings {
+		d.Notify(warning)
+	}
+	return d
+}
+
+func foldEffects(d *hook.Decision, e *hook.Event, r *run) {
+	a := &r.answer
+	if a.Prompt != "" {
+		d.Prompt = e.Prompt
+	}
+	if a.Input != "" {
+		d.Input = e.Input
+	}
+	if a.Result != "" {
+		d.Result = a.Result
+	}
+	if r.ignored != "" {
+		d.Notify(fmt.Sprintf("Tenter hook %q answered with %s, which has no effect at %s.", r.hook.Name, r.ignored, e.Moment.Name))
+	}
+	if r.outdated {
+		return
+	}
+	d.SuppressOutput = d.SuppressOutput || a.SuppressOutput
+	d.Notify(a.Notification)
+	d.Handling = hook.StricterHandling(d.Handling, a.Handling)
+	switch {
+	case d.Handling != hook.Retry:
+		d.RetryCount = 0
+	case a.Handling == hook.Retry && a.RetryCount > 0:
+		d.RetryCount = min(cmp.Or(d.RetryCount, maxRetries), a.RetryCount)
+	}
+}
+
+// foldContext joins the runs' context, or keeps the last and notes what was dropped.
+func foldContext(runs []run, join bool) string {
+	var (
+		texts []string
+		last  *run
+	)
+	for i := range runs {
+		r := &runs[i]
+		switch {
+		case r.answer.Context == "" || r.outdated:
+			continue
+		case r.hook.Observe:
+			r.noteThat("would have added context")
+			continue
+		case !join && last != nil:
+			last.noteThat(fmt.Sprintf("its context was dropped for that of %q: %.200q", r.hook.Name, texts[0]))
+			texts = nil
+		}
+		texts, last = append(texts, r.answer.Context), r
+	}
+	return strings.Join(texts, "\n")
+}
+
+func foldVerdict(d *hook.Decision, r *run) {
+	verdict := r.verdict()
+	switch {
+	case r.skipped || r.hook.Observe:
+	case r.err == nil && verdict == hook.Allow:
+	case r.err == nil && verdict == hook.Ask:
+		d.Object(verdict, cmp.Or(r.answer.Reason, fmt.Sprintf("Hook %q wants a person to confirm this.", r.hook.Name)))
+	case r.err == nil:
+		d.Object(verdict, cmp.Or(r.answer.Reason, fmt.Sprintf("Blocked by hook %q.", r.hook.Name)))
+	case verdict == hook.Block:
+		d.Object(verdict, r.failure())
+	default:
+		d.Notify(r.failure())
+		// An error cannot be blocked, but its text can be kept from the model.
+		if r.hook.Moment == hook.PostToolUseFailure && r.hook.OnFailure() == hook.Block {
+			d.Result = hook.Text(hook.Withheld(r.failure()))
+		}
+	}
+}
+
+// foldStop is fold with the budgets of rejections. It returns the next tally.
+func foldStop(set *Set, e *hook.Event, runs []run, tally session.Tally) (hook.Decision, session.Tally) {
+	next := session.Tally{Total: e.Rejections + 1, Shared: tally.Shared, ByHook: map[string]int{}}
+	maps.Copy(next.ByHook, tally.ByHook)
+	// Rejections that only the caller has counted could have been any hook's.
+	unknown := e.Rejections - tally.Total
+	shared := sharedBudget(set, runs)
+	var notices []string
+	for i := range runs {
+		r := &runs[i]
+		if r.verdict() != hook.Block {
+			continue
+		}
+		key := session.Digest(fmt.Sprint(r.hook.File, "\x00", r.hook.Line, "\x00", r.hook.Name))
+		own := r.hook.MaxRejections > 0 && !r.hook.Type.Judge
+		draws := !own && (r.hook.Type.Judge || r.err != nil)
+		spent := 0
+		switch {
+		case e.Rejections >= e.MaxTurns:
+			spent = e.MaxTurns
+		case own && tally.ByHook[key]+unknown >= r.hook.MaxRejections:
+			spent = r.hook.MaxRejections
+		case own:
+			next.ByHook[key] = tally.ByHook[key] + unknown + 1
+		case draws && tally.Shared+unknown >= shared:
+			spent = shared
+		case draws:
+			next.Shared = tally.Shared + unknown + 1
+		}
+		if spent > 0 {
+			r.overruled = true
+			r.noteThat(fmt.Sprintf("overruled: the budget of %d rejections ran out", spent))
+			notices = append(notices, fmt.Sprintf(
+				"Tenter hook %q still rejects this answer, but the budget of %d rejections ran out. %s",
+				r.hook.Name, spent, r.answer.Reason))
+		}
+	}
+	d := fold(set, e, runs)
+	for _, notice := range notices {
+		d.Notify(strings.TrimSpace(notice))
+	}
+	if d.Verdict != hook.Block {
+		return d, session.Tally{}
+	}
+	next.Echoes = []string{echo(d.Reason), echo(d.Explain())}
+	return d, next
+}
+
+// sharedBudget is the largest maxRejections among the prompt hooks that ran.
+func sharedBudget(set *Set, runs []run) int {
+	budget := 0
+	for i := range runs {
+		if h := runs[i].hook; h.Type.Judge && !h.Observe && !runs[i].skipped {
+			budget = max(budget, cmp.Or(h.MaxRejections, set.MaxRejections))
+		}
+	}
+	return cmp.Or(budget, set.MaxRejections)
+}
+
+func echo(reason string) string { return session.Digest(strings.TrimSpace(reason)) }

@@ -1,0 +1,217 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tenter/tenter/internal/hook"
+)
+
+var errEventDeadline = errors.New("the event's 600 s ran out")
+
+// run is one hook's turn at an event.
+type run struct {
+	hook   Hook
+	answer hook.Answer
+	err    error
+	took   time.Duration
+	note   string
+	// ignored names what the answer asked for that the event does not allow.
+	ignored string
+	skipped bool
+	// saw is the tool input that the hook was given, and input the one that it left.
+	saw, input hook.JSON
+	// outdated runs judged an input that has changed since. Only their objections stand.
+	outdated bool
+	// overruled runs rejected a stop after their budget was spent.
+	overruled bool
+}
+
+func skipAll(hooks []Hook, why string) []run {
+	runs := make([]run, len(hooks))
+	for i, h := range hooks {
+		runs[i] = run{hook: h, skipped: true, note: why}
+	}
+	return runs
+}
+
+// prepare tests the hook's condition. Conditions share what they parse, so they run one at a time.
+func prepare(ctx context.Context, h Hook, e *hook.Event) run {
+	r := run{hook: h, saw: e.Input, input: e.Input}
+	if h.When == nil {
+		return r
+	}
+	start := time.Now()
+	holds, err := h.When.Holds(ctx, e)
+	r.took = time.Since(start)
+	if err != nil {
+		r.err = fmt.Errorf("when: %w", err)
+	} else if !holds {
+		r.skipped = true
+	}
+	return r
+}
+
+// execute runs the handler within the hook's timeout.
+func (r *run) execute(ctx context.Context, e *hook.Event) {
+	if r.skipped || r.err != nil {
+		return
+	}
+	start := time.Now()
+	timed, cancel := context.WithTimeout(ctx, r.hook.Timeout-r.took)
+	defer cancel()
+	var answer hook.Answer
+	if timed.Err() == nil {
+		answer, r.err = handle(timed, r.hook.Handler, e)
+	} else {
+		r.err = timed.Err()
+	}
+	r.took += time.Since(start)
+	switch {
+	case r.err == nil:
+		r.answer = answer
+		r.confine(e.Moment)
+		return
+	case ctx.Err() != nil:
+		r.err = context.Cause(ctx)
+	case timed.Err() != nil:
+		r.err = fmt.Errorf("it timed out after %g s", r.hook.Timeout.Seconds())
+	}
+	r.answer = hook.Answer{Log: answer.Log}
+}
+
+func handle(ctx context.Context, h Handler, e *hook.Event) (answer hook.Answer, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("its handler crashed: %v", p)
+		}
+	}()
+	return h.Handle(ctx, e)
+}
+
+// parts are the pieces of an answer that only some events take.
+var parts = []struct {
+	name   string
+	effect hook.Effect
+	// protective parts are worth a word to the user when they have no effect.
+	protective bool
+	// take removes the part, and reports whether it was there.
+	take func(*hook.Answer) bool
+}{
+	{"block", hook.MayBlock, true, func(a *hook.Answer) bool { return take(&a.Verdict) == hook.Block }},
+	{"modifiedPrompt", hook.MayRewritePrompt, true, func(a *hook.Answer) bool { return take(&a.Prompt) != "" }},
+	{"modifiedParameters", hook.MayRewriteInput, true, func(a *hook.Answer) bool { return take(&a.Input) != "" }},
+	{"modifiedResult", hook.MayRewriteResult, true, func(a *hook.Answer) bool { return take(&a.Result) != "" }},
+	{"additionalContext", hook.MayAddContext, false, func(a *hook.Answer) bool { return take(&a.Context) != "" }},
+	{"suppressOutput", hook.MaySuppressOutput, false, func(a *hook.Answer) bool { return take(&a.SuppressOutput) }},
+	{"errorHandling", hook.MayHandleError, false, func(a *hook.Answer) bool { return take(&a.Handling) != "" }},
+}
+
+func take[T any](p *T) T {
+	var zero T
+	old := *p
+	*p = zero
+	return old
+}
+
+// confine cuts the answer down to what the event allows.
+func (r *run) confine(m *hook.Moment) {
+	a := &r.answer
+	if a.Verdict == hook.Ask && !m.Allows(hook.MayAsk) || a.Halt && m != hook.Stop {
+		a.Verdict = hook.Block
+	}
+	for _, part := range parts {
+		if !m.Allows(part.effect) && part.take(a) {
+			r.noteThat(part.name + " has no effect at " + m.Name)
+			if part.protective {
+				r.ignored = part.name
+			}
+		}
+	}
+	if r.hook.Type.Judge && take(&a.Prompt)+string(take(&a.Input)+take(&a.Result)) != "" {
+		r.noteThat("a " + r.hook.Type.Name + " hook cannot rewrite")
+	}
+	a.Verdict = cmp.Or(a.Verdict, hook.Allow)
+	a.Reason = strings.TrimSpace(a.Reason)
+	if m == hook.Stop && a.Verdict == hook.Block && a.Reason == "" {
+		a.Verdict = hook.Allow
+		r.noteThat("a rejection with no reason is an approval")
+	}
+}
+
+// rewrite applies the answer's changes to the event, and keeps only those that changed something.
+func (r *run) rewrite(e *hook.Event) {
+	a := &r.answer
+	if a.Prompt == e.Prompt {
+		a.Prompt = ""
+	}
+	if a.Input != "" && a.Input.Equal(cmp.Or(e.Input, "{}")) {
+		a.Input = ""
+	}
+	if a.Result != "" && a.Result.Equal(cmp.Or(e.Result, hook.Text(e.Error))) {
+		a.Result = ""
+	}
+	if a.Prompt == "" && a.Input == "" && a.Result == "" {
+		return
+	}
+	if r.hook.Observe {
+		r.noteThat("would have rewritten it")
+		return
+	}
+	r.noteThat("rewrote it")
+	e.Prompt = cmp.Or(a.Prompt, e.Prompt)
+	e.Input = cmp.Or(a.Input, e.Input)
+	r.input = e.Input
+	if a.Result != "" {
+		e.SetResult(a.Result)
+	}
+}
+
+// verdict is what the run contributes to the decision.
+func (r *run) verdict() hook.Verdict {
+	switch {
+	case r.skipped || r.hook.Observe || r.overruled:
+		return hook.Allow
+	case r.err == nil:
+		return r.answer.Verdict
+	case r.hook.Moment.Allows(hook.MayBlock):
+		return r.hook.OnFailure()
+	default:
+		return hook.Allow
+	}
+}
+
+func (r *run) noteThat(note string) {
+	if r.note != "" {
+		note = r.note + "; " + note
+	}
+	r.note = note
+}
+
+func (r *run) failure() string {
+	return fmt.Sprintf("Tenter hook %q failed: %s. %s", r.hook.Name, strings.TrimSuffix(r.err.Error(), "."), hook.WayOut)
+}
+
+func (r *run) trace() hook.Trace {
+	t := hook.Trace{
+		Name:     r.hook.Name,
+		Outcome:  r.answer.Verdict,
+		Note:     r.note,
+		Observed: r.hook.Observe,
+		MS:       float64(r.took.Microseconds()) / 1000,
+		Stderr:   r.answer.Log,
+	}
+	switch {
+	case r.skipped:
+		t.Outcome = hook.Skipped
+	case r.err != nil:
+		t.Outcome, t.Error = hook.Failed, r.err.Error()
+	case t.Outcome != hook.Allow:
+		t.Reason = r.answer.Reason
+	}
+	return t
+}

@@ -1,0 +1,168 @@
+// Package expr compiles the CEL conditions of hooks and evaluates them on events.
+package expr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/ext"
+	"cel.dev/cel-go/interpreter"
+
+	"github.com/tenter/tenter/internal/hook"
+)
+
+// costLimit bounds a condition that loops. A step costs 1, and so do
+// bytesPerStep bytes of text or one list element passed to a function.
+const (
+	costLimit    = 1_000_000
+	bytesPerStep = 256
+)
+
+// scope is what the conditions of one moment can name.
+type scope struct {
+	env    *cel.Env
+	fields map[string]hook.Field
+}
+
+var scopes = func() map[*hook.Moment]func() (*scope, error) {
+	all := map[*hook.Moment]func() (*scope, error){}
+	for _, m := range hook.Moments {
+		all[m] = sync.OnceValues(func() (*scope, error) { return newScope(m) })
+	}
+	return all
+}()
+
+func newScope(m *hook.Moment) (*scope, error) {
+	s := &scope{fields: map[string]hook.Field{}}
+	options := []cel.EnvOption{
+		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.ASTValidators(cel.ValidateRegexLiterals()),
+		ext.Strings(), ext.Sets(), ext.Bindings(),
+	}
+	for _, f := range m.AllFields() {
+		s.fields[f.Name] = f
+		options = append(options, cel.Variable(f.Name, typeOf(f.Get(&hook.Event{Moment: m}))))
+	}
+	var err error
+	s.env, err = cel.NewEnv(options...)
+	return s, err
+}
+
+func typeOf(sample any) *cel.Type {
+	switch sample.(type) {
+	case string:
+		return cel.StringType
+	case int:
+		return cel.IntType
+	case bool:
+		return cel.BoolType
+	default:
+		return cel.DynType
+	}
+}
+
+// Condition is a compiled `when`. It implements [hook.Condition].
+type Condition struct {
+	scope   *scope
+	program cel.Program
+	loops   bool
+}
+
+// Compile checks source against the fields of events at moment m.
+func Compile(m *hook.Moment, source string) (*Condition, error) {
+	s, err := scopes[m]()
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := s.env.Compile(source)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		message := strings.TrimSuffix(first.Message, " (in container '')")
+		return nil, fmt.Errorf("%s, at column %d", message, first.Location.Column()+1)
+	}
+	if t := checked.OutputType(); t != cel.BoolType && t != cel.DynType {
+		return nil, fmt.Errorf("it gives %s, not true or false", t)
+	}
+	c := &Condition{scope: s}
+	loops := ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))
+	c.loops = len(loops) > 0
+	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize)}
+	// Without a loop each function runs at most once, and counting would only slow it.
+	if c.loops {
+		options = append(options, cel.CostTracking(stepCost{}), cel.CostLimit(costLimit), cel.InterruptCheckFrequency(64))
+	}
+	c.program, err = s.env.Program(checked, options...)
+	return c, err
+}
+
+// Holds evaluates the condition.
+func (c *Condition) Holds(ctx context.Context, e *hook.Event) (bool, error) {
+	var (
+		out ref.Val
+		err error
+	)
+	vars := &activation{c.scope, e}
+	if c.loops {
+		out, _, err = c.program.ContextEval(ctx, vars)
+	} else {
+		out, _, err = c.program.Eval(vars)
+	}
+	var cancelled interpreter.EvalCancelledError
+	if errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
+		return false, fmt.Errorf("it took more than %d steps, the cost limit", costLimit)
+	}
+	if err != nil {
+		return false, err
+	}
+	holds, ok := out.(types.Bool)
+	if !ok {
+		return false, fmt.Errorf("it gave %s, not true or false", out.Type().TypeName())
+	}
+	return bool(holds), nil
+}
+
+type activation struct {
+	scope *scope
+	event *hook.Event
+}
+
+func (a *activation) Parent() cel.Activation { return nil }
+
+func (a *activation) ResolveName(name string) (any, bool) {
+	f, ok := a.scope.fields[name]
+	if !ok {
+		return nil, false
+	}
+	value := f.Get(a.event)
+	if data, ok := value.(hook.JSON); ok {
+		return a.event.Decoded(name, data, decode), true
+	}
+	return value, true
+}
+
+// stepCost replaces CEL's own prices, under which a few searches of one large
+// result would use up any limit that is low enough to stop a runaway loop.
+type stepCost struct{}
+
+func (stepCost) CallCost(function, _ string, args []ref.Val, _ ref.Val) *uint64 {
+	cost := uint64(1)
+	for _, arg := range args {
+		switch v := arg.(type) {
+		case types.String:
+			cost += uint64(len(v) / bytesPerStep)
+		case traits.Lister:
+			// Appending is how macros build lists, and copies nothing.
+			if size, ok := v.Size().(types.Int); ok && function != "_+_" && function != "size" && function != "_[_]" {
+				cost += uint64(size)
+			}
+		}
+	}
+	return &cost
+}

@@ -1,0 +1,117 @@
+package hook
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// EventDeadline is how long all the hooks of one event have together.
+const EventDeadline = 600 * time.Second
+
+// Type is a kind of hook, with the defaults that differ between kinds.
+type Type struct {
+	Name string
+	// NeedsTools hooks must say which tools they are for; others default to all.
+	NeedsTools bool
+	// LenientAfterTool hooks leave a result alone when they fail, as in Azure SRE Agent.
+	LenientAfterTool bool
+	// Judge hooks cannot rewrite, so neighbours run at the same time. They share
+	// one budget of Stop rejections.
+	Judge bool
+}
+
+// The types of hook.
+var (
+	TypeCommand = &Type{Name: "command", NeedsTools: true, LenientAfterTool: true}
+	TypePrompt  = &Type{Name: "prompt", NeedsTools: true, LenientAfterTool: true, Judge: true}
+	TypeRule    = &Type{Name: "rule"}
+
+	Types = []*Type{TypeCommand, TypePrompt, TypeRule}
+)
+
+// Hook is one validated entry of a hook file.
+type Hook struct {
+	Name string
+	// File and Line say where it was written.
+	File string
+	Line int
+	// Agent names the custom agent that it belongs to; empty is every agent.
+	Agent  string
+	Moment *Moment
+	Type   *Type
+
+	Disabled   bool
+	OnDemand   bool
+	Observe    bool
+	CanApprove bool
+	Tools      ToolFilter
+	When       Condition
+	Timeout    time.Duration
+	// FailMode is Allow, Block, or empty where none was stated.
+	FailMode      Verdict
+	MaxRejections int
+
+	Command Command
+	// Prompt and Model belong to prompt hooks.
+	Prompt, Model string
+	// Rule is the answer that a rule hook gives.
+	Rule Answer
+}
+
+// Command is what a command hook runs.
+type Command struct {
+	// Line is an inline shell command, and Script a whole file. One is set.
+	Line, Script string
+	// Interpreter is the program that the script's first line names, with its options.
+	Interpreter []string
+	Python      bool
+	// TextOutput is for ordinary commands, which answer with their exit status.
+	TextOutput bool
+	Sandbox    Grants
+}
+
+// Grants are what a script may do beyond the closed sandbox.
+type Grants struct {
+	Off         bool
+	Project     bool
+	Network     bool
+	Read, Write []string
+	// Env holds NAME, taken from the server's variables, or NAME=VALUE.
+	Env []string
+	// Memory is in bytes; 0 is the default.
+	Memory int64
+}
+
+// Condition is a hook's `when`. An error is a failure of the hook.
+type Condition interface {
+	Holds(ctx context.Context, e *Event) (bool, error)
+}
+
+// ToolFilter says which tools a hook is for.
+type ToolFilter struct {
+	All   bool
+	Names []string
+	// Pattern is the matcher as written, and Match its compiled form.
+	Pattern string
+	Match   func(name string) bool
+}
+
+// Matches reports whether the filter takes a tool that has these names.
+func (f *ToolFilter) Matches(names []string) bool {
+	return f.All || slices.ContainsFunc(names, func(name string) bool {
+		return slices.Contains(f.Names, name) || f.Match != nil && f.Match(name)
+	})
+}
+
+// OnFailure is the verdict that a failure of the hook stands for.
+func (h *Hook) OnFailure() Verdict {
+	switch {
+	case h.FailMode != "":
+		return h.FailMode
+	case h.Moment.Gate, h.Moment == PostToolUse && !h.Type.LenientAfterTool:
+		return Block
+	default:
+		return Allow
+	}
+}

@@ -1,0 +1,145 @@
+package hook
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+)
+
+// The limits of one event.
+const (
+	MaxEventBytes = 32 << 20
+	MaxEventDepth = 200
+)
+
+// ErrTooLarge is the refusal of an event over [MaxEventBytes].
+var ErrTooLarge = errors.New("the event is larger than 32 MiB")
+
+// JSON is a user's own data, kept as the text that it arrived in so that large
+// integers and key order survive. The empty string is no value.
+type JSON string
+
+// Text returns s as a JSON string.
+func Text(s string) JSON { return JSON(appendText(nil, s)) }
+
+func appendText(dst []byte, s string) []byte {
+	// The only error is invalid UTF-8, which is replaced.
+	dst, _ = jsontext.AppendQuote(dst, s)
+	return dst
+}
+
+// Get returns the value at a gjson path.
+func (j JSON) Get(path string) gjson.Result { return gjson.Get(string(j), path) }
+
+// IsText reports whether j is a JSON string.
+func (j JSON) IsText() bool { return strings.HasPrefix(string(j), `"`) }
+
+// IsObject reports whether j is a JSON object.
+func (j JSON) IsObject() bool { return strings.HasPrefix(string(j), "{") }
+
+// Text returns a string's content, and any other value as JSON.
+func (j JSON) Text() string {
+	if j.IsText() {
+		return gjson.Parse(string(j)).Str
+	}
+	return string(j)
+}
+
+// Equal reports whether two values differ at most in spacing, escapes and key order.
+func (j JSON) Equal(other JSON) bool {
+	return j == other || bytes.Equal(j.canonical(), other.canonical())
+}
+
+func (j JSON) canonical() []byte {
+	out, err := jsontext.AppendFormat(nil, j, jsontext.AllowInvalidUTF8(true), jsontext.ReorderRawObjects(true))
+	if err != nil {
+		return []byte(j)
+	}
+	return out
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (j JSON) MarshalJSON() ([]byte, error) {
+	if j == "" {
+		return []byte("null"), nil
+	}
+	return []byte(j), nil
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (j *JSON) UnmarshalJSON(data []byte) error {
+	*j = JSON(data)
+	return nil
+}
+
+// Marshal encodes a value whose type is known to be encodable.
+func Marshal(v any) []byte {
+	out, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	if err != nil {
+		panic(err)
+	}
+	return out
+}
+
+// ParseObject checks that data is exactly one JSON object within the limits of
+// an event. A repeated key is refused, since readers disagree on which one counts.
+func ParseObject(data []byte) (JSON, error) {
+	if len(data) > MaxEventBytes {
+		return "", ErrTooLarge
+	}
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
+		return "", errors.New("there is no JSON: the input is empty")
+	}
+	// JavaScript hosts can send half of a surrogate pair where they cut a string.
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true))
+	for {
+		_, err := dec.ReadToken()
+		if err != nil {
+			return "", DescribeJSONError(err)
+		}
+		if dec.StackDepth() > MaxEventDepth {
+			return "", fmt.Errorf("the JSON is nested more than %d levels deep", MaxEventDepth)
+		}
+		if dec.StackDepth() == 0 {
+			break
+		}
+	}
+	if dec.InputOffset() != int64(len(data)) {
+		return "", fmt.Errorf("the JSON is malformed: more text follows its end at byte %d", dec.InputOffset())
+	}
+	if data[0] != '{' {
+		return "", errors.New("the JSON is not an object")
+	}
+	return JSON(data), nil
+}
+
+// DescribeJSONError words a syntax error without quoting the input, which may
+// hold something that must not be shown or stored.
+func DescribeJSONError(err error) error {
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON is truncated")
+	case errors.As(err, &syntax):
+		return fmt.Errorf("the JSON is malformed at byte %d: %w", syntax.ByteOffset, syntax.Err)
+	default:
+		return err
+	}
+}
+
+// objectIn returns v if it is an object, or the object that a string holds:
+// some callers send arguments that way.
+func objectIn(v gjson.Result) (JSON, bool) {
+	if v.Type == gjson.String {
+		object, err := ParseObject([]byte(v.Str))
+		return object, err == nil
+	}
+	return JSON(v.Raw), v.IsObject()
+}

@@ -1,0 +1,208 @@
+// Package session keeps what Tenter remembers between the events of one
+// conversation: its counts and its transcript. Both outlive the server.
+package session
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/tenter/tenter/internal/hook"
+)
+
+const (
+	// idleTime is how long a session stays in memory after its last event.
+	idleTime = 5 * time.Minute
+	// keepTime is how long it stays on disk, for a conversation that is resumed.
+	keepTime = 7 * 24 * time.Hour
+	// maxLog is the size at which a transcript starts afresh.
+	maxLog = 256 << 20
+)
+
+// State is a session's counts. They start again at each real user prompt.
+type State struct {
+	Turn int `json:"turn,omitzero"`
+	// Open names the tools that were called and have not answered yet.
+	Open []string `json:"open,omitempty"`
+	Stop Tally    `json:"stop,omitzero"`
+}
+
+// Tally counts the Stop rejections since the last accepted stop.
+type Tally struct {
+	Total  int            `json:"total,omitzero"`
+	Shared int            `json:"shared,omitzero"`
+	ByHook map[string]int `json:"byHook,omitempty"`
+	// Echoes are digests of the last reason, which some hosts send back as a prompt.
+	Echoes []string `json:"echoes,omitempty"`
+}
+
+// Item is one entry of a transcript.
+type Item struct {
+	Type string `json:"type"`
+	Role string `json:"role"`
+	Text string `json:"text"`
+}
+
+// Digest names a text without keeping it.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// Store holds the sessions.
+type Store struct {
+	logs, views string
+	scrub       func(string) string
+
+	mu   sync.Mutex
+	live map[string]*Session
+}
+
+// NewStore keeps sessions in the folder logs, and the transcript files that
+// hooks read in the folder views. All text passes scrub first.
+func NewStore(logs, views string, scrub func(string) string) (*Store, error) {
+	err := errors.Join(os.MkdirAll(logs, 0o700), os.MkdirAll(views, 0o700))
+	return &Store{logs: logs, views: views, scrub: scrub, live: map[string]*Session{}}, err
+}
+
+// Open returns the session that an event belongs to. Close it after the event.
+func (st *Store) Open(e *hook.Event) *Session {
+	name := Digest(string(hook.Text(e.Caller.ID) + hook.Text(e.Host) + hook.Text(e.Session)))
+	st.mu.Lock()
+	s := st.live[name]
+	if s == nil {
+		s = &Session{store: st, path: filepath.Join(st.logs, name)}
+		st.live[name] = s
+	}
+	s.users++
+	st.mu.Unlock()
+	s.loaded.Do(s.load)
+	return s
+}
+
+// Sweep drops idle sessions from memory, and old ones from disk.
+func (st *Store) Sweep(now time.Time) {
+	st.mu.Lock()
+	for name, s := range st.live {
+		if s.users == 0 && now.Sub(s.used) > idleTime {
+			s.dropViews()
+			delete(st.live, name)
+		}
+	}
+	st.mu.Unlock()
+
+	entries, _ := os.ReadDir(st.logs) // What cannot be removed now is tried at the next sweep.
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > keepTime {
+			st.mu.Lock()
+			if st.live[entry.Name()] == nil {
+				_ = os.Remove(filepath.Join(st.logs, entry.Name()))
+			}
+			st.mu.Unlock()
+		}
+	}
+}
+
+// Session is one conversation. Its log holds a line for each item and, after
+// each event, a line with the state, so an event costs one append.
+type Session struct {
+	store  *Store
+	path   string
+	loaded sync.Once
+
+	// users and used belong to the store's lock.
+	users int
+	used  time.Time
+
+	mu    sync.Mutex
+	state State
+	size  int64
+	// epoch counts the times that the log started afresh.
+	epoch int
+	views []*view
+}
+
+const stateMark = '#'
+
+// load takes the state from the log's end. A session that cannot be read starts from nothing.
+func (s *Session) load() {
+	f, err := os.Open(s.path)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	size, _ := f.Seek(0, io.SeekEnd)
+	tail := make([]byte, min(size, 64<<10))
+	start := size - int64(len(tail))
+	if _, err := f.ReadAt(tail, start); err != nil {
+		return
+	}
+	// Anything after the last whole state line is a write that was cut short.
+	tail = tail[:bytes.LastIndexByte(tail, '\n')+1]
+	mark := bytes.LastIndex(tail, []byte{'\n', stateMark}) + 1
+	if len(tail) == 0 || tail[mark] != stateMark {
+		return
+	}
+	line, _, _ := bytes.Cut(tail[mark+1:], []byte{'\n'})
+	if json.Unmarshal(line, &s.state) == nil {
+		s.size = start + int64(mark+len(line)+2)
+	}
+}
+
+// Close ends an event's use of the session.
+func (s *Session) Close() {
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	s.users--
+	s.used = time.Now()
+}
+
+// Change edits the state in memory. The next [Session.Save] stores it.
+func (s *Session) Change(edit func(*State)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edit(&s.state)
+}
+
+// Save adds items to the transcript and stores the state.
+func (s *Session) Save(items ...Item) error {
+	var lines []byte
+	for _, item := range items {
+		lines = append(append(lines, s.encode(item)...), '\n')
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	flags := os.O_WRONLY | os.O_CREATE
+	if s.size > maxLog {
+		note := s.encode(Item{"note", "system", "Earlier items were dropped: the transcript passed 256 MiB."})
+		lines = append(append(note, '\n'), lines...)
+		s.size = 0
+		s.epoch++
+	}
+	if s.size == 0 {
+		flags |= os.O_TRUNC
+	}
+	lines = append(append(append(lines, stateMark), hook.Marshal(&s.state)...), '\n')
+	f, err := os.OpenFile(s.path, flags, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = f.WriteAt(lines, s.size); err == nil {
+		s.size += int64(len(lines))
+	}
+	return errors.Join(err, f.Close())
+}
+
+func (s *Session) encode(item Item) []byte {
+	item.Text = s.store.scrub(item.Text)
+	return hook.Marshal(&item)
+}

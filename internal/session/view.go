@@ -1,0 +1,136 @@
+package session
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+)
+
+// view is a transcript file as hooks read it. One event holds it at a time, so
+// it never changes under a reader, and it is brought up to date with only what
+// the log gained since its last use.
+type view struct {
+	path  string
+	epoch int
+	// read is how much of the log is in the file, and end is where those items end.
+	read, end int64
+}
+
+const viewStart = `{"items":[`
+
+// Transcript returns the path of a file with the session's items and then the
+// pending ones, which are not saved. The file is unchanged until release is called.
+func (s *Session) Transcript(pending ...Item) (path string, release func(), err error) {
+	s.mu.Lock()
+	v := &view{}
+	if last := len(s.views) - 1; last >= 0 {
+		v, s.views = s.views[last], s.views[:last]
+	}
+	size, epoch := s.size, s.epoch
+	s.mu.Unlock()
+
+	if v.epoch != epoch {
+		*v = view{path: v.path, epoch: epoch}
+	}
+	if err := s.update(v, size, pending); err != nil {
+		_ = os.Remove(v.path)
+		return "", nil, err
+	}
+	return v.path, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.views = append(s.views, v)
+	}, nil
+}
+
+func (s *Session) update(v *view, size int64, pending []Item) (err error) {
+	f, err := v.open(s.store.views)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+
+	w := itemWriter{out: bufio.NewWriter(io.NewOffsetWriter(f, v.end)), at: v.end}
+	if v.end == 0 {
+		w.write([]byte(viewStart))
+	}
+	if size > v.read {
+		if err := w.copyItems(s.path, v.read, size); err != nil {
+			return err
+		}
+	}
+	v.read, v.end = size, w.at
+	for _, item := range pending {
+		w.item(s.encode(item))
+	}
+	w.write([]byte("\n]}\n"))
+	if err := w.out.Flush(); err != nil {
+		return err
+	}
+	// Truncating costs more than all the rest, and is needed only after a long pending item.
+	if info, err := f.Stat(); err == nil && info.Size() == w.at {
+		return nil
+	}
+	return f.Truncate(w.at)
+}
+
+func (v *view) open(dir string) (*os.File, error) {
+	if v.path != "" {
+		return os.OpenFile(v.path, os.O_WRONLY, 0)
+	}
+	f, err := os.CreateTemp(dir, "")
+	if err != nil {
+		return nil, err
+	}
+	v.path = f.Name()
+	// A script may run as another user. The folder keeps everyone else out.
+	if err := f.Chmod(0o644); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// itemWriter writes the items of a view. Its errors show in out.Flush.
+type itemWriter struct {
+	out *bufio.Writer
+	at  int64
+}
+
+func (w *itemWriter) write(data []byte) {
+	n, _ := w.out.Write(data)
+	w.at += int64(n)
+}
+
+func (w *itemWriter) item(line []byte) {
+	if w.at > int64(len(viewStart)) {
+		w.write([]byte{','})
+	}
+	w.write([]byte{'\n'})
+	w.write(line)
+}
+
+func (w *itemWriter) copyItems(log string, from, to int64) error {
+	f, err := os.Open(log)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	lines := bufio.NewScanner(io.NewSectionReader(f, from, to-from))
+	lines.Buffer(nil, maxLog)
+	for lines.Scan() {
+		if line := lines.Bytes(); len(line) > 0 && line[0] != stateMark {
+			w.item(line)
+		}
+	}
+	return lines.Err()
+}
+
+func (s *Session) dropViews() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range s.views {
+		_ = os.Remove(v.path) // The folder goes when the server stops.
+	}
+	s.views = nil
+}
