@@ -163,7 +163,9 @@ func (r *run) rewrite(e *hook.Event) {
 		return
 	}
 	r.noteThat("rewrote it")
-	e.Prompt = cmp.Or(a.Prompt, e.Prompt)
+	if a.Prompt != "" {
+		e.SetPrompt(a.Prompt)
+	}
 	e.Input = cmp.Or(a.Input, e.Input)
 	r.input = e.Input
 	if a.Result != "" {
@@ -202,7 +204,7 @@ func (r *run) trace() hook.Trace {
 		Outcome:  r.answer.Verdict,
 		Note:     r.note,
 		Observed: r.hook.Observe,
-		MS:       float64(r.took.Microseconds()) / 1000,
+		MS:       hook.Milliseconds(r.took),
 		Stderr:   r.answer.Log,
 	}
 	switch {

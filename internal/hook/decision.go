@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Verdict is what one hook, or all together, say to an event.
@@ -51,7 +52,7 @@ func later[T comparable](order []T, a, b T) T {
 
 // Decision is the combined answer of an event's hooks.
 type Decision struct {
-	Verdict        Verdict  `json:"decision"`
+	Verdict        Verdict  `json:"decision,omitzero"`
 	Reason         string   `json:"reason,omitzero"`
 	Approved       bool     `json:"approved,omitzero"`
 	Context        string   `json:"additionalContext,omitzero"`
@@ -79,6 +80,9 @@ type Trace struct {
 	// Stderr is filled in for the audit log only.
 	Stderr string `json:"stderr,omitzero"`
 }
+
+// Milliseconds is a duration as traces and records give it.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // Explain is the reason as a host shows it: followed by the hooks that gave it.
 func (d *Decision) Explain() string {

@@ -47,6 +47,9 @@ type Event struct {
 	// Subagent marks an event from an agent that the main one started.
 	Subagent bool
 	Caller   Caller
+	// Replaced holds the prompts, results and errors that rewrites took away, so
+	// that the audit log can keep quotations of them out.
+	Replaced []string
 	// Transcript returns the path of the transcript, which stays unchanged
 	// until the event is decided. The engine sets it.
 	Transcript func() (string, error)
@@ -126,14 +129,22 @@ func (e *Event) TakeExtra(name string) JSON {
 	return ""
 }
 
+// SetPrompt replaces the user's prompt.
+func (e *Event) SetPrompt(prompt string) {
+	e.Replaced = append(e.Replaced, e.Prompt)
+	e.Prompt = prompt
+}
+
 // SetResult replaces a tool's result or, after a failure, its error's text.
 func (e *Event) SetResult(result JSON) {
 	// The host's own copy would show later hooks what was just taken out.
 	e.TakeExtra("tool_response")
 	if e.Moment == PostToolUseFailure {
+		e.Replaced = append(e.Replaced, e.Error)
 		e.Error = result.Text()
 		return
 	}
+	e.Replaced = append(e.Replaced, e.Result.Text())
 	e.Result = result
 }
 
@@ -143,13 +154,13 @@ func (e *Event) Encode(transcript string) []byte {
 	out = append(out, '{')
 	for _, f := range e.Moment.AllFields() {
 		if f.Name == fieldTranscript.Name {
-			out = appendMember(out, f.Name, transcript)
+			out = AppendMember(out, f.Name, transcript)
 		} else {
-			out = appendMember(out, f.Name, f.Get(e))
+			out = AppendMember(out, f.Name, f.Get(e))
 		}
 	}
 	for _, m := range e.Extra {
-		out = appendMember(out, m.Name, m.Value)
+		out = AppendMember(out, m.Name, m.Value)
 	}
 	out = e.appendClaudeFields(out, transcript)
 	out[len(out)-1] = '}'
@@ -163,22 +174,24 @@ func (e *Event) appendClaudeFields(out []byte, transcript string) []byte {
 		return !slices.ContainsFunc(e.Extra, func(m Member) bool { return m.Name == name })
 	}
 	if lacks("transcript_path") {
-		out = appendMember(out, "transcript_path", transcript)
+		out = AppendMember(out, "transcript_path", transcript)
 	}
 	if e.Moment == Stop && lacks("last_assistant_message") {
-		out = appendMember(out, "last_assistant_message", e.FinalOutput)
+		out = AppendMember(out, "last_assistant_message", e.FinalOutput)
 	}
 	if e.Moment == PostToolUse && lacks("tool_response") {
 		response := e.Result
 		if e.Tool == "Bash" && response.IsText() {
 			response = `{"stdout":` + response + `,"stderr":"","interrupted":false}`
 		}
-		out = appendMember(out, "tool_response", response)
+		out = AppendMember(out, "tool_response", response)
 	}
 	return out
 }
 
-func appendMember(out []byte, name string, value any) []byte {
+// AppendMember adds `"name":value,` to a JSON object under construction. The
+// value is of a type that [Field.Get] returns.
+func AppendMember(out []byte, name string, value any) []byte {
 	out = append(appendText(out, name), ':')
 	switch v := value.(type) {
 	case string:

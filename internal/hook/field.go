@@ -144,11 +144,11 @@ func getMetadata(e *Event) any {
 		{"agentSchemaName", ""},
 	} {
 		if !e.Metadata.Get(d.name).Exists() {
-			out = appendMember(out, d.name, d.value)
+			out = AppendMember(out, d.name, d.value)
 		}
 	}
 	gjson.Parse(string(e.Metadata)).ForEach(func(key, value gjson.Result) bool {
-		out = appendMember(out, key.Str, JSON(value.Raw))
+		out = AppendMember(out, key.Str, JSON(value.Raw))
 		return true
 	})
 	out[len(out)-1] = '}'

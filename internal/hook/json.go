@@ -80,7 +80,10 @@ func (j *JSON) UnmarshalJSON(data []byte) error {
 
 // Marshal encodes a value whose type is known to be encodable.
 func Marshal(v any) []byte {
-	out, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	out, err := json.Marshal(v,
+		jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true),
+		// Two keys of a user's data can be masked to the same text.
+		jsontext.AllowDuplicateNames(true))
 	if err != nil {
 		panic(err)
 	}

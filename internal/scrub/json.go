@@ -1,59 +1,107 @@
 package scrub
 
 import (
-	"bytes"
+	"math"
+	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/tenter/tenter/internal/hook"
 )
 
+// Past its limit a value still gets some spare room, in short strings, so that
+// a file's path survives after the file's content.
+const (
+	spareRoom   = 4 << 10
+	shortString = 512
+)
+
 // JSON masks the secrets in every string of data, and keeps its shape.
 func (s *Scrubber) JSON(data hook.JSON) hook.JSON {
+	data, _ = s.JSONWithin(data, math.MaxInt-spareRoom)
+	return data
+}
+
+// JSONWithin is [Scrubber.JSON] with a result of about limit bytes at most: long
+// strings are cut, and members that find no room are left out. What is not JSON
+// comes back as a string.
+func (s *Scrubber) JSONWithin(data hook.JSON, limit int) (hook.JSON, Changes) {
 	if data == "" {
-		return ""
+		return "", Changes{}
 	}
-	var out bytes.Buffer
-	// Two keys can be masked to the same text.
-	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-	dec := jsontext.NewDecoder(bytes.NewBufferString(string(data)), lenient...)
-	enc := jsontext.NewEncoder(&out, lenient...)
-	key := ""
-	for {
-		token, err := dec.ReadToken()
-		if err != nil {
-			return hook.Text(s.Text(string(data)))
-		}
-		kind, count := dec.StackIndex(dec.StackDepth())
-		member := key
-		key = ""
-		if token.Kind() == '"' {
-			text := token.String()
-			if kind == '{' && count%2 == 1 {
-				key = text
-			} else if text != "" && isSecretKey(member) {
-				text = Mask
+	if !gjson.Valid(string(data)) {
+		text, changes := s.TextWithin(string(data), limit)
+		return hook.Text(text), changes
+	}
+	c := copier{scrubber: s, limit: limit, out: make([]byte, 0, min(len(data), limit))}
+	c.copy(string(data))
+	return hook.JSON(c.out), c.changes
+}
+
+// copier copies valid JSON in one pass, without its spacing.
+type copier struct {
+	scrubber *Scrubber
+	limit    int
+	out      []byte
+	// closers are the brackets that would end the value here.
+	closers []byte
+	// key is the name of the member that is being copied.
+	key     string
+	changes Changes
+}
+
+func (c *copier) copy(data string) {
+	for i := 0; i < len(data); i++ {
+		switch b := data[i]; b {
+		case ' ', '\t', '\r', '\n':
+			continue
+		case '"':
+			end := stringEnd(data, i)
+			c.copyString(hook.JSON(data[i:end]))
+			i = end - 1
+			continue
+		case '{':
+			c.closers = append(c.closers, '}')
+		case '[':
+			c.closers = append(c.closers, ']')
+		case '}', ']':
+			c.closers = c.closers[:len(c.closers)-1]
+		case ',':
+			if len(c.out) > c.limit+spareRoom {
+				slices.Reverse(c.closers)
+				c.out = append(c.out, c.closers...)
+				c.changes.Cut = true
+				return
 			}
-			token = jsontext.String(s.Text(text))
 		}
-		if enc.WriteToken(token) != nil {
-			return hook.Text(s.Text(string(data)))
-		}
-		if dec.StackDepth() == 0 {
-			return hook.JSON(bytes.TrimSpace(out.Bytes()))
-		}
+		c.out = append(c.out, data[i])
 	}
 }
 
-func isSecretKey(name string) bool {
-	if len(name) < len("token") || len(name) > 100 {
-		return false
+func (c *copier) copyString(raw hook.JSON) {
+	original := raw.Text()
+	text, changes := Mask, Changes{Masked: true}
+	isMember := len(c.out) > 0 && c.out[len(c.out)-1] == ':'
+	if !isMember || original == "" || !isSecretKey(c.key) {
+		text, changes = c.scrubber.TextWithin(original, max(c.limit-len(c.out), shortString))
 	}
-	// The pattern is slow, and most names do not end as its words do.
-	switch n := len(name); pair(name[n-2], name[n-1]) {
-	case pair('r', 'd'), pair('w', 'd'), pair('e', 't'), pair('e', 'n'), pair('e', 'y'), pair('o', 'n'):
-		return secretKey().MatchString(name)
-	default:
-		return false
+	if changes != (Changes{}) {
+		raw = hook.Text(text)
+	}
+	c.out = append(c.out, raw...)
+	c.key = original
+	c.changes.Masked = c.changes.Masked || changes.Masked
+	c.changes.Cut = c.changes.Cut || changes.Cut
+}
+
+// stringEnd returns the index after the string that starts at data[start].
+func stringEnd(data string, start int) int {
+	for end := start + 1; ; end++ {
+		end += strings.IndexByte(data[end:], '"')
+		backslashes := end - len(strings.TrimRight(data[:end], `\`))
+		if backslashes%2 == 0 {
+			return end + 1
+		}
 	}
 }

@@ -3,76 +3,25 @@ package scrub
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
+
+	"github.com/tenter/tenter/internal/hook"
 )
 
-// Mask stands where a secret was.
-const Mask = "[scrubbed]"
+// Mask stands where a secret was, and CutMark ends a text that was cut short.
+const (
+	Mask    = "[scrubbed]"
+	CutMark = "[cut]"
+)
 
 // minSecret is the shortest known value that is masked. Shorter ones would
 // match ordinary words.
 const minSecret = 8
 
-// shape is a kind of secret, found by a literal and confirmed by a pattern.
-type shape struct {
-	// marks are in lower case, and match in any case.
-	marks []string
-	// pattern is anchored at the mark; its first group is the secret.
-	pattern string
-	// word shapes must not follow a letter or digit.
-	word bool
-}
-
-const assigned = `["']?[ \t]*[:=][ \t]*["']?([^\s"',;&\\$<({][^\s"',;&\\]{5,})`
-
-var shapes = []shape{
-	{[]string{"-----begin"}, `-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----((?:[^-]|-[^-])+)`, false},
-	{[]string{"://"}, `://[^\s:/@"']{0,200}:([^\s/@"']{1,300})@`, false},
-	{[]string{"akia", "asia"}, `(A[KS]IA[A-Z0-9]{16})\b`, true},
-	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, `(\w{30,})`, true},
-	{[]string{"glpat-", "xox", "sk-", "sk_live_", "rk_live_", "npm_", "hf_", "aiza"},
-		`((?:glpat-|xox[a-z]-|sk-|[sr]k_live_|AIza)[\w-]{20,}|(?:npm|hf)_[A-Za-z0-9]{30,})`, true},
-	{[]string{"eyj"}, `(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)`, true},
-	{[]string{"bearer ", "authorization: basic "}, `(?i:bearer|authorization: basic) +([\w.~+/-]{16,}=*)`, true},
-	{[]string{"password", "passwd", "secret", "token", "api_key", "apikey", "api-key", "accountkey", "access_key"},
-		`(?i:passw(?:or)?d|secret(?:_key)?|token|api[_-]?key|accountkey|access_key)` + assigned, false},
-}
-
-// secretKey matches the name of a JSON member whose whole value is a secret.
-var secretKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(passw(or)?d|secret|token|api[_-]?key|(account|access|private|secret)[_-]?key|authorization)$`)
-})
-
-type finder struct {
-	mark    string
-	pattern *regexp.Regexp
-	word    bool
-}
-
-// finders holds the marks by their first two letters, so one pass finds them all.
-var finders = sync.OnceValue(func() *finderTable {
-	table := &finderTable{byStart: map[uint16][]finder{}}
-	for _, s := range shapes {
-		pattern := regexp.MustCompile("^" + s.pattern)
-		for _, mark := range s.marks {
-			key := pair(mark[0], mark[1])
-			table.starts[key] = true
-			table.byStart[key] = append(table.byStart[key], finder{mark, pattern, s.word})
-		}
-	}
-	return table
-})
-
-type finderTable struct {
-	starts  [1 << 16]bool
-	byStart map[uint16][]finder
-}
-
-// pair folds the case of two bytes into one key.
-func pair(a, b byte) uint16 { return uint16(a|0x20)<<8 | uint16(b|0x20) }
+// Changes says how stored text differs from the original.
+type Changes struct{ Masked, Cut bool }
 
 // Scrubber masks secrets of well-known shapes, and values that it was told about.
 type Scrubber struct{ known []string }
@@ -80,71 +29,74 @@ type Scrubber struct{ known []string }
 // New returns a scrubber that also masks these values.
 func New(values ...string) *Scrubber { return (&Scrubber{}).With(values...) }
 
-// With returns a scrubber that masks these values too.
+// With returns a scrubber that masks these values too, as they are and as JSON spells them.
 func (s *Scrubber) With(values ...string) *Scrubber {
 	known := slices.Clone(s.known)
 	for _, v := range values {
 		if v = strings.TrimSpace(v); len(v) >= minSecret {
-			known = append(known, v)
+			quoted := string(hook.Text(v))
+			known = append(known, v, quoted[1:len(quoted)-1])
 		}
 	}
-	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return &Scrubber{known}
+	slices.Sort(known)
+	return &Scrubber{slices.Compact(known)}
 }
 
 // Text returns text with its secrets masked.
 func (s *Scrubber) Text(text string) string {
-	for _, value := range s.known {
-		text = strings.ReplaceAll(text, value, Mask)
+	text, _ = s.TextWithin(text, len(text))
+	return text
+}
+
+// TextWithin is [Scrubber.Text] for the first limit bytes. It reads past them
+// only to recognise a secret that lies across the cut.
+func (s *Scrubber) TextWithin(text string, limit int) (string, Changes) {
+	limit = min(limit, len(text))
+	changes := Changes{Cut: limit < len(text)}
+	for changes.Cut && limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
 	}
-	table := finders()
+	secrets := s.secrets(text, limit)
+	if len(secrets) == 0 && !changes.Cut {
+		return text, changes
+	}
 	var out strings.Builder
 	done := 0
-	for i := 0; i+1 < len(text); i++ {
-		key := pair(text[i], text[i+1])
-		if !table.starts[key] {
-			continue
-		}
-		if start, end := find(table.byStart[key], text, i); end > 0 {
-			out.WriteString(text[done:start])
+	for _, secret := range secrets {
+		if secret.start >= done && secret.start < limit {
+			out.WriteString(text[done:secret.start])
 			out.WriteString(Mask)
-			done, i = end, end-1
+			changes.Masked = true
+		}
+		if secret.start < limit {
+			done = max(done, secret.end)
 		}
 	}
-	if done == 0 {
-		return text
+	out.WriteString(text[min(done, limit):limit])
+	if changes.Cut {
+		out.WriteString(CutMark)
 	}
-	out.WriteString(text[done:])
-	return out.String()
+	return out.String(), changes
 }
 
-// window bounds one match, so that the scan stays linear on any input.
-const window = 16 << 10
+type span struct{ start, end int }
 
-// find returns the bounds of the secret whose mark is at text[i], or zeros.
-func find(candidates []finder, text string, i int) (start, end int) {
-	for _, f := range candidates {
-		if len(text)-i < len(f.mark) || !strings.EqualFold(text[i:i+len(f.mark)], f.mark) {
-			continue
-		}
-		if f.word && i > 0 && isWordByte(text[i-1]) {
-			continue
-		}
-		// The library's matcher clears memory in proportion to its input, so try a little first.
-		for _, size := range []int{512, window} {
-			limit := min(len(text), i+size)
-			m := f.pattern.FindStringSubmatchIndex(text[i:limit])
-			if m == nil {
+// secrets lists, in order, those that begin before limit. They may overlap.
+func (s *Scrubber) secrets(text string, limit int) []span {
+	spans := appendShaped(nil, text, limit)
+	for _, value := range s.known {
+		reach := text[:min(len(text), limit+len(value)-1)]
+		for from := 0; ; {
+			i := strings.Index(reach[from:], value)
+			if i < 0 {
 				break
 			}
-			if i+m[3] < limit-1 || limit == len(text) || size == window {
-				return i + m[2], i + m[3]
-			}
+			from += i + len(value)
+			spans = append(spans, span{from - len(value), from})
 		}
 	}
-	return 0, 0
-}
-
-func isWordByte(c byte) bool {
-	return c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	if len(spans) > 1 {
+		slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	}
+	return spans
 }

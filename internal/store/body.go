@@ -1,0 +1,119 @@
+package store
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/tenter/tenter/internal/hook"
+)
+
+// body is a record as the journal and the database hold it. Its short fields
+// come first, so that the indexer need not read the rest.
+type body struct {
+	Micros int64  `json:"at"`
+	Record Record `json:",embed"`
+	// Traces stand for the decision's hooks.
+	Traces traces `json:"traces,omitzero"`
+}
+
+// Stored text is whatever a caller sent, and masking can make two keys the same.
+var lenient = json.JoinOptions(
+	jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
+
+func encodeBody(r Record) ([]byte, error) {
+	b := body{Micros: r.Time.UnixMicro(), Record: r, Traces: r.Decision.Hooks}
+	b.Record.Seq, b.Record.Hash, b.Record.Time, b.Record.Decision.Hooks = 0, "", time.Time{}, nil
+	return json.Marshal(&b, lenient)
+}
+
+func decodeBody(data []byte) (Record, error) {
+	var b body
+	if err := json.Unmarshal(data, &b, lenient); err != nil {
+		return Record{}, fmt.Errorf("it cannot be read: %w", hook.DescribeJSONError(err))
+	}
+	b.Record.Time, b.Record.Decision.Hooks = time.UnixMicro(b.Micros).UTC(), b.Traces
+	return b.Record, nil
+}
+
+// traces stores a hook whose condition was false as its name alone: most of the
+// traces of most events are such.
+type traces []hook.Trace
+
+// slowSkipMS is the time from which a false condition is worth a whole trace.
+const slowSkipMS = 0.1
+
+// MarshalJSONTo implements [json.MarshalerTo].
+func (ts traces) MarshalJSONTo(enc *jsontext.Encoder) error {
+	err := enc.WriteToken(jsontext.BeginArray)
+	for i := 0; i < len(ts) && err == nil; i++ {
+		t := &ts[i]
+		if t.MS < slowSkipMS && *t == (hook.Trace{Name: t.Name, Outcome: hook.Skipped, MS: t.MS}) {
+			err = enc.WriteToken(jsontext.String(t.Name))
+		} else {
+			err = json.MarshalEncode(enc, t)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return enc.WriteToken(jsontext.EndArray)
+}
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (ts *traces) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	_, err := dec.ReadToken()
+	for err == nil && dec.PeekKind() != ']' {
+		t := hook.Trace{Outcome: hook.Skipped}
+		if dec.PeekKind() == '"' {
+			err = json.UnmarshalDecode(dec, &t.Name)
+		} else {
+			err = json.UnmarshalDecode(dec, &t)
+		}
+		*ts = append(*ts, t)
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
+}
+
+// columns are the parts of a body that the database holds beside it, for queries.
+type columns struct {
+	micros                                                    int64
+	kind, caller, host, session, agent, event, tool, decision string
+}
+
+const columnNames = "time, kind, caller, host, session, agent, event, tool, decision"
+
+func columnsOf(body string) columns {
+	var c columns
+	gjson.Parse(body).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "at":
+			c.micros = value.Int()
+		case "kind":
+			c.kind = value.Str
+		case "caller":
+			c.caller = value.Str
+		case "host":
+			c.host = value.Str
+		case "session_id":
+			c.session = value.Str
+		case "agent_name":
+			c.agent = value.Str
+		case "hook_event_name":
+			c.event = value.Str
+		case "tool_name":
+			c.tool = value.Str
+		case "decision":
+			c.decision = value.Str
+			return false
+		}
+		return true
+	})
+	return c
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// cursor reads the lines that a journal held when it was opened.
+type cursor struct {
+	name  string
+	file  *os.File
+	lines *bufio.Reader
+	// abandoned journals have no writer, so they will not grow.
+	abandoned bool
+	// offset is where the current record starts, and length its size there: 0 after the last.
+	offset, length int64
+	body           string
+	columns        columns
+}
+
+func openCursor(path string, offset int64) (*cursor, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &cursor{name: filepath.Base(path), file: file, offset: offset}
+	if err := c.start(); err != nil {
+		return nil, errors.Join(err, unlock(file))
+	}
+	return c, nil
+}
+
+func (c *cursor) start() (err error) {
+	// The lock comes first: only then is the size final.
+	if c.abandoned, err = tryLock(c.file); err != nil {
+		return err
+	}
+	info, err := c.file.Stat()
+	if err != nil {
+		return err
+	}
+	c.lines = bufio.NewReaderSize(io.NewSectionReader(c.file, c.offset, max(0, info.Size()-c.offset)), 64<<10)
+	return c.advance()
+}
+
+// advance moves to the next record. A last line without its end is still being
+// written, or was never acknowledged.
+func (c *cursor) advance() error {
+	c.offset += c.length
+	c.length = 0
+	line, err := c.lines.ReadBytes('\n')
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	body, intact := bodyOf(line)
+	if !intact {
+		note := fmt.Sprintf("%d bytes of journal %s were damaged and are lost", len(line), c.name)
+		if body, err = encodeBody(NoteRecord(KindGap, "", note)); err != nil {
+			return err
+		}
+	}
+	c.length, c.body = int64(len(line)), string(body)
+	c.columns = columnsOf(c.body)
+	return nil
+}
+
+// earliest returns the cursor with the oldest record, or nil if none has one left.
+func earliest(cursors []*cursor) *cursor {
+	var first *cursor
+	for _, c := range cursors {
+		if c.length > 0 && (first == nil || c.columns.micros < first.columns.micros) {
+			first = c
+		}
+	}
+	return first
+}

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	journalDir = "journal"
+	journalExt = ".log"
+	// rotateAt is the size from which a journal is given up, so that it can be removed.
+	rotateAt = 4 << 20
+)
+
+// journal is the file that one process appends to. The process holds a lock on
+// it for as long as it may write more.
+type journal struct {
+	file *os.File
+	size int64
+}
+
+func createJournal(dir string) (*journal, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	for {
+		name := fmt.Sprintf("%016x-%.8s%s", time.Now().UnixNano(), rand.Text(), journalExt)
+		file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
+		if err != nil {
+			return nil, err
+		}
+		j := &journal{file: file}
+		locked, err := tryLock(file)
+		// Until it is locked, an indexer takes the file for a dead writer's and removes it.
+		if locked && !j.removed() {
+			return j, nil
+		}
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (j *journal) removed() bool {
+	var stat unix.Stat_t
+	return unix.Fstat(int(j.file.Fd()), &stat) == nil && stat.Nlink == 0
+}
+
+func (j *journal) write(line []byte) error {
+	n, err := j.file.Write(line)
+	j.size += int64(n)
+	return err
+}
+
+// sync makes the journal's content and its name survive a power cut.
+func (j *journal) sync() error {
+	// Whoever closed it meanwhile has synced it.
+	if err := j.file.Sync(); err != nil && !errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	return syncDir(filepath.Dir(j.file.Name()))
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// retire leaves the journal to the indexer.
+func (j *journal) retire() error {
+	if j.size == 0 {
+		return errors.Join(os.Remove(j.file.Name()), unlock(j.file))
+	}
+	return errors.Join(j.sync(), unlock(j.file))
+}
+
+// A line is a checksum in hexadecimal, a space and a body.
+const checksumLen = len("01234567 ")
+
+func appendChecksum(dst, body []byte) []byte {
+	return fmt.Appendf(dst, "%08x ", crc32.ChecksumIEEE(body))
+}
+
+func lineOf(body []byte) []byte {
+	line := appendChecksum(make([]byte, 0, checksumLen+len(body)+1), body)
+	return append(append(line, body...), '\n')
+}
+
+// bodyOf takes a line with its newline, and reports whether it is intact.
+func bodyOf(line []byte) ([]byte, bool) {
+	if len(line) <= checksumLen {
+		return nil, false
+	}
+	body := line[checksumLen : len(line)-1]
+	return body, bytes.HasPrefix(line, appendChecksum(nil, body))
+}
