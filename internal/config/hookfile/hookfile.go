@@ -1,0 +1,83 @@
+// Package hookfile turns the text of one hook file into validated hooks. The
+// table shapes says which documents it takes, and the table types which hooks.
+package hookfile
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenter/tenter/internal/config/document"
+	"github.com/tenter/tenter/internal/hook"
+)
+
+// file is a hook file as it is being read.
+type file struct {
+	path  string
+	hooks []*hook.Hook
+	// count is the number of hooks so far at each moment.
+	count map[*hook.Moment]int
+}
+
+// Parse returns the hooks in data. They are fit to run only if it reported no error.
+func Parse(report *document.Report, data []byte) []*hook.Hook {
+	f := &file{path: report.File, count: map[*hook.Moment]int{}}
+	for _, root := range report.Documents(data) {
+		for _, item := range root.Items() {
+			if item.IsSet() {
+				f.readDocument(item)
+			}
+		}
+	}
+	return f.hooks
+}
+
+// readEvents reads a map of event names to their hooks.
+func (f *file) readEvents(events document.Field, agent string) {
+	if events.IsSet() && !events.IsMap() {
+		events.Fail(events.Describe()+"; expected a map from event names to lists of hooks",
+			"Put each hook under its event, as in hooks: {PreToolUse: [{matcher: Bash, command: ...}]}.")
+		return
+	}
+	for _, event := range events.Fields() {
+		moment := momentNamed(event, event.Key)
+		if moment == nil {
+			continue
+		}
+		for _, entry := range event.Items() {
+			if entry.IsSet() {
+				f.readHook(entry, f.newDraft(moment, agent, entry.Get("name").Peek()))
+			}
+		}
+	}
+}
+
+// nextName counts a hook, and returns the name that it has if it states none.
+func (f *file) nextName(m *hook.Moment) string {
+	f.count[m]++
+	base := filepath.Base(f.path)
+	return fmt.Sprintf("%s-%s-%d", strings.TrimSuffix(base, filepath.Ext(base)), m.Name, f.count[m])
+}
+
+func momentNamed(at document.Field, name string) *hook.Moment {
+	m := hook.MomentNamed(name)
+	if m != nil {
+		return m
+	}
+	message := fmt.Sprintf("unknown event %.60q", name)
+	if nearest := nearestMoment(name); nearest != nil {
+		name = nearest.Name
+	}
+	at.FailWord(message, name, hook.MomentNames(0))
+	return nil
+}
+
+// nearestMoment returns the moment that name is, or misspells, or nil.
+func nearestMoment(name string) *hook.Moment {
+	var known []string
+	for _, m := range hook.Moments {
+		known = slices.Concat(known, []string{m.Name}, m.Spellings)
+	}
+	return hook.MomentNamed(document.Nearest(name, known))
+}

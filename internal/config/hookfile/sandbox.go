@@ -1,0 +1,113 @@
+package hookfile
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tenter/tenter/internal/config/document"
+)
+
+const (
+	leastMemory = 1 << 20
+	mostMemory  = 1 << 40
+)
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	memorySize   = regexp.MustCompile(`^(\d+(?:\.\d{1,2})?) ?(?:([kmg])i?b?)?$`)
+	memoryUnits  = map[string]float64{"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "": 1 << 20}
+)
+
+var sandboxKeys = document.Keys[*draft]{
+	{Name: "project", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Project = f.Bool() }},
+	{Name: "network", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Network = f.Bool() }},
+	{Name: "read", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Read = readPaths(d, f) }},
+	{Name: "write", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Write = readPaths(d, f) }},
+	{Name: "env", Read: readEnv},
+	{Name: "memory", Read: readMemory},
+}
+
+func readSandbox(d *draft, f document.Field) {
+	if f.IsMap() {
+		sandboxKeys.ReadMap(d, f)
+		return
+	}
+	if on, isFlag := f.Flag(); isFlag {
+		d.Command.Sandbox.Off = !on
+		return
+	}
+	d.Command.Sandbox.Project = f.Choice("project", "closed", "off") == "project"
+}
+
+func readPaths(d *draft, f document.Field) []string {
+	var paths []string
+	for _, item := range f.Items() {
+		path, err := resolve(item.Trimmed(), filepath.Dir(d.File))
+		if err != nil {
+			item.Fail(fmt.Sprintf("%s: %v", item.Describe(), err),
+				"Write an absolute path, one that starts with ~/, or one relative to this file.")
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+func resolve(path, dir string) (string, error) {
+	first, rest, _ := strings.Cut(path, "/")
+	switch {
+	case first == "~":
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, rest), err
+	case strings.HasPrefix(first, "~") || strings.HasPrefix(first, "$"):
+		return "", fmt.Errorf("%.60s is not expanded", first)
+	case filepath.IsAbs(path):
+		return filepath.Clean(path), nil
+	default:
+		return filepath.Abs(filepath.Join(dir, path))
+	}
+}
+
+func readEnv(d *draft, f document.Field) {
+	grant := func(at document.Field, name, value string) {
+		if !variableName.MatchString(name) {
+			at.Fail(fmt.Sprintf("%s has %.40q, which is not a variable's name", f.Path, name), "Write NAME or NAME=VALUE.")
+		}
+		d.Command.Sandbox.Env = append(d.Command.Sandbox.Env, name+value)
+	}
+	if f.IsMap() {
+		for _, variable := range f.Fields() {
+			if variable.IsSet() {
+				grant(variable, variable.Key, "="+variable.Raw())
+			} else {
+				grant(variable, variable.Key, "")
+			}
+		}
+		return
+	}
+	for _, item := range f.Items() {
+		if text := item.Text(); text != "" {
+			name, _, _ := strings.Cut(text, "=")
+			grant(item, name, text[len(name):])
+		}
+	}
+}
+
+func readMemory(d *draft, f document.Field) {
+	const fix = "Write a size such as 512MB or 2GB; a bare number is in MB."
+	parts := memorySize.FindStringSubmatch(strings.ToLower(f.Peek()))
+	if parts == nil {
+		f.Fail(f.Describe()+", which is not a size", fix)
+		return
+	}
+	n, err := strconv.ParseFloat(parts[1], 64)
+	size := n * memoryUnits[parts[2]]
+	if err != nil || size < leastMemory || size > mostMemory {
+		f.Fail(f.Describe()+"; it must be from 1MB to 1024GB", fix)
+		return
+	}
+	d.Command.Sandbox.Memory = int64(size)
+}

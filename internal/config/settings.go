@@ -1,0 +1,74 @@
+package config
+
+import (
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/tenter/tenter/internal/config/document"
+	"github.com/tenter/tenter/internal/config/hookfile"
+)
+
+const maxIdleSeconds = 24 * 60 * 60
+
+// Settings is what config.yaml says.
+type Settings struct {
+	// Listen is the address of the HTTP API.
+	Listen string
+	// JoinContext joins context after a tool too, where otherwise the last wins.
+	JoinContext bool
+	// MaxRejections is the budget of prompt hooks that state none.
+	MaxRejections int
+	// Isolation is auto, namespaces or landlock.
+	Isolation string
+	// WorkerIdle is how long an unused warm worker stays.
+	WorkerIdle time.Duration
+}
+
+// DefaultSettings returns the settings that hold without a config.yaml.
+func DefaultSettings() Settings {
+	return Settings{Listen: "127.0.0.1:7878", MaxRejections: 3, Isolation: "auto", WorkerIdle: 120 * time.Second}
+}
+
+var settingsKeys = document.Keys[*Settings]{
+	{Name: "listen", Read: readListen},
+	{Name: "postToolContext", Read: func(s *Settings, f document.Field) {
+		s.JoinContext = f.Choice("last", "join") == "join"
+	}},
+	{Name: "maxRejections", Read: func(s *Settings, f document.Field) {
+		s.MaxRejections = f.Int(1, hookfile.MaxRejections)
+	}},
+	{Name: "sandbox", Read: sandboxSettingsKeys.ReadMap},
+}
+
+var sandboxSettingsKeys = document.Keys[*Settings]{
+	{Name: "isolation", Read: func(s *Settings, f document.Field) {
+		s.Isolation = f.Choice("auto", "namespaces", "landlock")
+	}},
+	{Name: "idleSeconds", Read: func(s *Settings, f document.Field) {
+		s.WorkerIdle = time.Duration(f.Int(1, maxIdleSeconds)) * time.Second
+	}},
+}
+
+func parseSettings(report *document.Report, data []byte) *Settings {
+	settings := DefaultSettings()
+	for i, root := range report.Documents(data) {
+		if i > 0 {
+			root.Fail("the settings go on in a second document", "Remove the --- line before it.")
+			break
+		}
+		settingsKeys.ReadMap(&settings, root)
+	}
+	return &settings
+}
+
+func readListen(s *Settings, f document.Field) {
+	s.Listen = f.Peek()
+	_, port, err := net.SplitHostPort(s.Listen)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		f.Fail(f.Describe()+"; it must be HOST:PORT", "Write an address such as "+DefaultSettings().Listen+".")
+	}
+}
