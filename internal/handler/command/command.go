@@ -1,0 +1,74 @@
+// Package command handles command hooks: it gives a script the event in the
+// sandbox, and reads its exit status and output as an answer.
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/sandbox"
+)
+
+// Handler runs one hook's script.
+type Handler struct {
+	pool *sandbox.Pool
+	hook *hook.Hook
+	// env is the granted variables as a job holds them. missing names one that has no value.
+	env, missing string
+}
+
+// New returns the handler of a command hook. It takes the variables that the hook names from env.
+func New(h *hook.Hook, pool *sandbox.Pool, env func(name string) (string, bool)) *Handler {
+	handler := &Handler{pool: pool, hook: h}
+	var entries strings.Builder
+	for _, entry := range h.Command.Sandbox.Env {
+		name, value, known := strings.Cut(entry, "=")
+		if !known {
+			value, known = env(name)
+		}
+		if !known {
+			handler.missing = name
+		}
+		entries.WriteString(name + "=" + value + "\x00")
+	}
+	handler.env = entries.String()
+	return handler
+}
+
+// Handle fails if the script cannot run, passes a limit, or gives no answer that can be read.
+func (h *Handler) Handle(ctx context.Context, e *hook.Event) (hook.Answer, error) {
+	if h.missing != "" {
+		return hook.Answer{}, fmt.Errorf("its variable %s has no value; set it in the file env beside config.yaml", h.missing)
+	}
+	transcript, err := e.Transcript()
+	if err != nil {
+		return hook.Answer{}, fmt.Errorf("its transcript could not be written: %w", err)
+	}
+	result, err := h.pool.Run(ctx, h.job(e), sandbox.Input{Transcript: transcript, Stdin: e.Encode})
+	var answer hook.Answer
+	switch {
+	case err != nil:
+	case h.hook.Command.TextOutput:
+		answer, err = readText(result)
+	default:
+		answer, err = readJSON(e.Moment, result)
+	}
+	answer.Log = tail(result.Stderr, maxLog)
+	return answer, err
+}
+
+// job takes paths only from a caller on this machine.
+func (h *Handler) job(e *hook.Event) sandbox.Job {
+	job := sandbox.Job{Hook: h.hook, Env: h.env}
+	if !e.Caller.Local {
+		return job
+	}
+	job.ProjectDir = cmp.Or(e.Caller.ProjectDir, e.Cwd)
+	if grants := &h.hook.Command.Sandbox; grants.Project || grants.Off {
+		job.Cwd, job.Path = e.Cwd, e.Caller.Path
+	}
+	return job
+}
