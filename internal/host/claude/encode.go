@@ -1,0 +1,86 @@
+package claude
+
+import (
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/host"
+)
+
+// maxShownPrompt is the longest changed prompt that a reason quotes.
+const maxShownPrompt = 2000
+
+type reply struct {
+	Decision       string   `json:"decision,omitzero"`
+	Reason         string   `json:"reason,omitzero"`
+	SystemMessage  string   `json:"systemMessage,omitzero"`
+	SuppressOutput bool     `json:"suppressOutput,omitzero"`
+	Specific       specific `json:"hookSpecificOutput,omitzero"`
+}
+
+type specific struct {
+	Event            string    `json:"hookEventName"`
+	Permission       string    `json:"permissionDecision,omitzero"`
+	PermissionReason string    `json:"permissionDecisionReason,omitzero"`
+	Input            hook.JSON `json:"updatedInput,omitzero"`
+	Output           hook.JSON `json:"updatedToolOutput,omitzero"`
+	Context          string    `json:"additionalContext,omitzero"`
+	HidePrompt       bool      `json:"suppressOriginalPrompt,omitzero"`
+}
+
+// fit turns what Claude Code cannot do into the stricter thing that it can.
+func (x *exchange) fit(d *hook.Decision) {
+	switch {
+	case d.Prompt != "" && d.Prompt != x.prompt:
+		reason := "A hook changed this prompt, so it was not sent."
+		if len(d.Prompt) <= maxShownPrompt {
+			reason += " You can send the changed one:\n" + d.Prompt
+		}
+		d.Object(hook.Block, reason)
+		d.Notify(title + " cannot rewrite a prompt, so Tenter blocked it.")
+	case x.moment == hook.PostToolUse && d.Result != "" && !x.result.takes(d.Result):
+		d.Object(hook.Block, "A hook replaced this result with one that does not fit the tool.")
+		d.Notify(title + " takes a new result for " + x.result.tool + " only in that tool's own shape, so Tenter withheld it.")
+	}
+	host.ReportUnenforced(title, x.moment, d)
+}
+
+func (x *exchange) encode(d *hook.Decision) []byte {
+	r := reply{SystemMessage: d.Notification, SuppressOutput: d.SuppressOutput}
+	s := &r.Specific
+	s.Context = d.Context
+	blocked := d.Verdict == hook.Block
+	switch {
+	case x.moment == hook.PreToolUse:
+		s.Input = d.Input
+		s.Permission, s.PermissionReason = permission(d), d.Explain()
+	case x.moment == hook.PostToolUse && blocked:
+		var said bool
+		if s.Output, said = x.result.withhold(hook.Withheld(d.Explain())); !said {
+			r.Decision, r.Reason = "block", hook.Withheld(d.Explain())
+		}
+	case x.moment == hook.PostToolUse && d.Result != "":
+		s.Output = x.result.replace(d.Result)
+	case blocked:
+		r.Decision, r.Reason = "block", d.Explain()
+		// The prompt may have been blocked for what it holds.
+		*s = specific{HidePrompt: x.moment == hook.UserPromptSubmit}
+	}
+	if *s != (specific{}) {
+		s.Event = x.event
+	}
+	return host.Encode(r)
+}
+
+// permission is empty for no objection, since "allow" skips Claude Code's own
+// prompt. Its deny rules hold either way.
+func permission(d *hook.Decision) string {
+	switch {
+	case d.Verdict == hook.Block:
+		return "deny"
+	case d.Verdict == hook.Ask:
+		return "ask"
+	case d.Approved:
+		return "allow"
+	default:
+		return ""
+	}
+}

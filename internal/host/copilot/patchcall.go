@@ -1,0 +1,73 @@
+package copilot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/host"
+)
+
+const patchTool = "apply_patch"
+
+// judgePatch has each file of a patch judged as a Write or an Edit of its own,
+// so that a rule on file_path holds, and combines the decisions.
+func judgePatch(ctx context.Context, args gjson.Result, call *hook.Event, judge host.Judge) (hook.Decision, error) {
+	if args.Type != gjson.String {
+		return hook.Decision{}, errors.New("the toolArgs of apply_patch must be the text of a patch")
+	}
+	p, err := parsePatch(args.Str)
+	if err != nil {
+		return hook.Decision{}, err
+	}
+	// The files share one deadline, since Copilot's limit is on the whole call.
+	ctx, cancel := context.WithTimeout(ctx, hook.EventDeadline)
+	defer cancel()
+
+	all := hook.Decision{Verdict: hook.Allow}
+	rewritten := false
+	for i := range p.sections {
+		d := judgeSection(ctx, &p.sections[i], *call, judge)
+		rewritten = rewritten || d.Input != ""
+		if d.Result != "" {
+			call.SetResult(d.Result)
+		}
+		combine(&all, &d)
+	}
+	if rewritten && all.Verdict != hook.Block {
+		all.Input = hook.Text(p.String())
+	}
+	return all, nil
+}
+
+// judgeSection judges one file, and changes its section as the hooks ask.
+func judgeSection(ctx context.Context, s *section, e hook.Event, judge host.Judge) hook.Decision {
+	e.HostTool, e.Extra = patchTool, slices.Clone(e.Extra)
+	e.Tool, e.Input = s.call(e.Cwd)
+	return judge(ctx, &e, func(d *hook.Decision) {
+		fit(e.Moment, d)
+		if d.Input == "" {
+			return
+		}
+		changed, ok := s.rewritten(d.Input, e.Cwd)
+		if !ok {
+			d.Object(hook.Block, "A hook changed the edit of "+s.path+" in a way that cannot be put back into the patch.")
+			d.Notify("A hook's change does not fit " + title + "'s apply_patch, so Tenter blocked the call.")
+			return
+		}
+		*s = changed
+	})
+}
+
+func combine(all, d *hook.Decision) {
+	all.Result = cmp.Or(d.Result, all.Result)
+	all.Object(d.Verdict, d.Reason)
+	all.Context = hook.JoinLines(all.Context, d.Context)
+	all.SuppressOutput = all.SuppressOutput || d.SuppressOutput
+	all.Hooks = append(all.Hooks, d.Hooks...)
+	all.Notify(d.Notification)
+}

@@ -1,0 +1,79 @@
+package host
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenter/tenter/internal/hook"
+)
+
+// TimeoutSeconds is the limit written into a host. A host runs the tool when a
+// hook times out, so Tenter's own deadline has to come first.
+const TimeoutSeconds = int(hook.EventDeadline/time.Second) + 60
+
+const programName = "tenter-hook"
+
+// Folder is where a host keeps a user's settings.
+type Folder struct {
+	// Variable names the folder. Where it is unset, the folder is Default in HOME.
+	Variable, Default string
+}
+
+// Path returns the folder's path.
+func (f Folder) Path(getenv func(string) string) (string, error) {
+	if dir := getenv(f.Variable); dir != "" {
+		return dir, nil
+	}
+	home := getenv("HOME")
+	if home == "" {
+		return "", fmt.Errorf("cannot find the folder %s: neither HOME nor %s is set", f.Default, f.Variable)
+	}
+	return filepath.Join(home, f.Default), nil
+}
+
+// Has reports whether a host's folder exists or its program is on the PATH.
+func (m Machine) Has(folder Folder, program string) bool {
+	if dir, err := folder.Path(m.Getenv); err == nil {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(filepath.SplitList(m.Getenv("PATH")), func(dir string) bool {
+		info, err := os.Stat(filepath.Join(dir, program))
+		return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+	})
+}
+
+// command returns the shell command that a host runs on an event.
+func (m Machine) command(hostName, event string) string {
+	var words []string
+	for _, entry := range m.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		words = append(words, name+"="+quote(value))
+	}
+	return strings.Join(append(words, quote(m.Program), hostName, event), " ")
+}
+
+// isTenters reports whether a command runs tenter-hook, from any folder, for a host's event.
+func (m Machine) isTenters(command, hostName, event string) bool {
+	program, ok := strings.CutSuffix(strings.TrimSpace(command), " "+hostName+" "+event)
+	if !ok {
+		return false
+	}
+	name := strings.TrimRight(program, `'"`)
+	name = name[strings.LastIndexAny(name, `/ '"`)+1:]
+	return name == programName || strings.HasSuffix(" "+program, " "+quote(m.Program))
+}
+
+// quote makes text one word of a POSIX shell.
+func quote(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
