@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tenter/tenter/internal/descriptor"
 )
 
 // controlFD is the supervisor's end of the control socket.
@@ -37,8 +39,10 @@ type supervisor struct {
 }
 
 func (s *supervisor) run() (err error) {
-	unix.CloseOnExec(controlFD)
 	unix.Umask(0o022)
+	if err := descriptor.KeepFromChildren(); err != nil {
+		return err
+	}
 	if err := gob.NewDecoder(os.Stdin).Decode(&s.plan); err != nil {
 		return err
 	}

@@ -1,0 +1,176 @@
+// Package app is the one place that wires hook files, handlers, hosts and the
+// audit log to the engine. Start with [Open] for a server, or [DryRun].
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tenter/tenter/internal/config"
+	"github.com/tenter/tenter/internal/engine"
+	"github.com/tenter/tenter/internal/home"
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/host/registry"
+	"github.com/tenter/tenter/internal/sandbox"
+	"github.com/tenter/tenter/internal/session"
+	"github.com/tenter/tenter/internal/store"
+)
+
+// App judges events. It is safe for concurrent use.
+type App struct {
+	dirs home.Dirs
+	// data holds the sessions and the hooks' /tmp. scratch is the part that goes at Close.
+	data, scratch string
+	// own are the files that scripts are kept from.
+	own []string
+
+	snapshot func() *config.Snapshot
+	sessions *session.Store
+	engine   *engine.Engine
+	hosts    registry.Hosts
+	// audit is nil in a dry run.
+	audit *store.Store
+
+	loaded  atomic.Pointer[loaded]
+	loading sync.Mutex
+	// pools has the one in use last. An earlier one may still have runs.
+	pools []*sandbox.Pool
+}
+
+// Sources names the files to load: the given hook paths, or else the default folder.
+func Sources(dirs home.Dirs, paths []string) config.Sources {
+	sources := config.Sources{Hooks: paths, Settings: dirs.Settings(), Env: dirs.Variables()}
+	if len(paths) == 0 {
+		sources.Hooks, sources.Optional = []string{dirs.Hooks()}, true
+	}
+	return sources
+}
+
+// InForce returns what a server with these hook paths holds now, last good versions included.
+func InForce(dirs home.Dirs, paths []string) *config.Snapshot {
+	return config.Current(Sources(dirs, paths), dirs.In(keptFolder))
+}
+
+const keptFolder = "last-good"
+
+// Open returns the app of a server, which follows its files and records every event.
+// The caller must hold the server's lock.
+func Open(dirs home.Dirs, paths []string) (*App, error) {
+	a := &App{dirs: dirs, data: dirs.Data, scratch: dirs.In("run"), own: slices.Clone(paths)}
+	a.snapshot = config.NewWatcher(Sources(dirs, paths), dirs.In(keptFolder)).Current
+	_ = os.RemoveAll(a.scratch) // A server that was killed left it. What stays does no harm.
+	var err error
+	if a.audit, err = store.Open(dirs.Audit()); err != nil {
+		return nil, err
+	}
+	return a.assemble()
+}
+
+// DryRun returns an app that holds a snapshot's hooks, and leaves nothing behind when it is closed.
+func DryRun(dirs home.Dirs, snapshot *config.Snapshot) (*App, error) {
+	scratch, err := os.MkdirTemp("", "tenter-")
+	if err != nil {
+		return nil, err
+	}
+	a := &App{dirs: dirs, data: scratch, scratch: scratch, snapshot: func() *config.Snapshot { return snapshot }}
+	return a.assemble()
+}
+
+func (a *App) assemble() (*App, error) {
+	a.own = append(a.own, a.dirs.Config, a.dirs.Data, a.data)
+	scrub := func(text string) string { return a.loaded.Load().scrubber.Text(text) }
+	var err error
+	if a.sessions, err = session.NewStore(filepath.Join(a.data, "sessions"), filepath.Join(a.scratch, "transcripts"), scrub); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	a.engine, a.hosts = engine.New(a.sessions), registry.New()
+	a.current()
+	return a, nil
+}
+
+// Close waits for running scripts, ends the workers and indexes the audit log.
+func (a *App) Close() error {
+	a.loading.Lock()
+	defer a.loading.Unlock()
+	for _, pool := range a.pools {
+		pool.Close()
+	}
+	err := removeTree(a.scratch)
+	if a.audit != nil {
+		err = errors.Join(err, a.audit.Close())
+	}
+	return err
+}
+
+// removeTree also removes read-only folders, such as those of Go's module cache.
+func removeTree(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// Judge decides an event and records it. fit, which may be nil, changes the
+// decision to what the caller can do. The traces still hold the hooks' stderr.
+func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)) hook.Decision {
+	start := time.Now()
+	now := a.current()
+	d := a.engine.Fire(ctx, &now.set, e)
+	if fit != nil {
+		fit(&d)
+	}
+	if a.audit == nil {
+		return d
+	}
+	if err := a.audit.Append(store.EventRecord(e, d, time.Since(start), now.scrubber)); err != nil {
+		d = unrecorded(e.Moment, d, err)
+		if fit != nil {
+			fit(&d)
+		}
+	}
+	return d
+}
+
+// unrecorded refuses an event that left no record. What its hooks objected to still stands.
+func unrecorded(m *hook.Moment, d hook.Decision, err error) hook.Decision {
+	refusal := m.Refusal("its audit record could not be written: " + err.Error())
+	d.Object(refusal.Verdict, refusal.Reason)
+	d.Notify(refusal.Notification)
+	if refusal.Result != "" {
+		d.Result = refusal.Result
+	}
+	return d
+}
+
+// Refuse decides and records an event that cannot be judged. An event of no known moment is blocked.
+func (a *App) Refuse(e *hook.Event, cause error) hook.Decision {
+	moment := e.Moment
+	if moment == nil {
+		moment = hook.PreToolUse
+	}
+	d := moment.Refusal(cause.Error())
+	if a.audit != nil {
+		// None of the event's text is kept: no hook has seen it.
+		bare := &hook.Event{Moment: e.Moment, Host: e.Host, Session: e.Session, Caller: e.Caller}
+		_ = a.audit.Append(store.EventRecord(bare, d, 0, a.current().scrubber)) // It is refused either way.
+	}
+	return d
+}
+
+// Sweep frees what has not been used for a while.
+func (a *App) Sweep(now time.Time) {
+	a.sessions.Sweep(now)
+	a.current().pool.Sweep(now)
+}

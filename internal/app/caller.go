@@ -1,0 +1,67 @@
+package app
+
+import (
+	"context"
+	"os"
+	"os/user"
+	"strconv"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/host"
+)
+
+var login = sync.OnceValue(func() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return strconv.Itoa(os.Getuid())
+})
+
+// LocalCaller is the user of this machine, in a process with these variables.
+func LocalCaller(getenv func(string) string) hook.Caller {
+	return hook.Caller{ID: "local", Local: true, Login: login(), Path: getenv("PATH")}
+}
+
+// AnswerHost returns what a host must read for one of its events. It fails only for a host or event that it does not know.
+func (a *App) AnswerHost(ctx context.Context, name string, r *host.Request) ([]byte, error) {
+	adapter, err := a.hosts.For(name, r.Event)
+	if err != nil {
+		return nil, err
+	}
+	r.Caller = LocalCaller(func(name string) string { return r.Env[name] })
+	answer, err := adapter.Answer(ctx, r, a.Judge)
+	if err != nil {
+		a.Refuse(&hook.Event{Moment: adapter.Moment(r.Event), Host: name, Caller: r.Caller}, err)
+		return adapter.Refuse(r, err.Error()), nil
+	}
+	return answer, nil
+}
+
+// Fire decides an event in Tenter's own format. fill gives it what its caller
+// implies. If the event cannot be read, the decision is its refusal and the error says why.
+func (a *App) Fire(ctx context.Context, data []byte, fill func(*hook.Event)) (hook.Decision, error) {
+	e, err := hook.ParseEvent(data)
+	fill(e)
+	if err == nil {
+		return a.Judge(ctx, e, nil), nil
+	}
+	if e.Moment == nil {
+		// Even a broken event may say which it is, and so whether to block.
+		e.Moment = hook.MomentNamed(gjson.GetBytes(data[:min(len(data), 64<<10)], "hook_event_name").Str)
+	}
+	return a.Refuse(e, err), err
+}
+
+// Public returns a decision without the hooks' stderr, which only the audit log may hold.
+func Public(d hook.Decision) hook.Decision {
+	traces := make([]hook.Trace, len(d.Hooks))
+	for i, t := range d.Hooks {
+		t.Stderr = ""
+		traces[i] = t
+	}
+	d.Hooks = traces
+	return d
+}

@@ -1,0 +1,131 @@
+package app
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tenter/tenter/internal/config"
+	"github.com/tenter/tenter/internal/engine"
+	"github.com/tenter/tenter/internal/handler/command"
+	"github.com/tenter/tenter/internal/handler/prompt"
+	"github.com/tenter/tenter/internal/handler/rule"
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/sandbox"
+	"github.com/tenter/tenter/internal/scrub"
+)
+
+// AdminTokenVariable holds the administrator's token for the HTTP API.
+const AdminTokenVariable = "TENTER_ADMIN_TOKEN"
+
+// handlers has a line for each of [hook.Types].
+var handlers = map[*hook.Type]func(*hook.Hook, *loaded) engine.Handler{
+	hook.TypeCommand: func(h *hook.Hook, l *loaded) engine.Handler { return command.New(h, l.pool, l.variable) },
+	hook.TypePrompt:  func(h *hook.Hook, _ *loaded) engine.Handler { return prompt.New(h) },
+	hook.TypeRule:    func(h *hook.Hook, _ *loaded) engine.Handler { return rule.New(h) },
+}
+
+// loaded is a snapshot of the files, made ready to run.
+type loaded struct {
+	*config.Snapshot
+	set      engine.Set
+	pool     *sandbox.Pool
+	scrubber *scrub.Scrubber
+}
+
+// variable looks in the file env first, and then in the process's own variables.
+func (l *loaded) variable(name string) (string, bool) {
+	if value, ok := l.Env[name]; ok {
+		return value, true
+	}
+	return os.LookupEnv(name)
+}
+
+// current takes in any change to the files.
+func (a *App) current() *loaded {
+	if last := a.loaded.Load(); last != nil && last.Snapshot == a.snapshot() {
+		return last
+	}
+	a.loading.Lock()
+	defer a.loading.Unlock()
+	last, snapshot := a.loaded.Load(), a.snapshot()
+	if last != nil && last.Snapshot == snapshot {
+		return last
+	}
+	l := &loaded{Snapshot: snapshot, pool: a.poolFor(snapshot.Settings, last)}
+	l.scrubber = scrub.New(l.secrets()...)
+	l.set = engine.Set{
+		Faults: snapshot.Faults, Warnings: snapshot.Warnings,
+		JoinContext: snapshot.Settings.JoinContext, MaxRejections: snapshot.Settings.MaxRejections,
+	}
+	for _, h := range snapshot.Hooks {
+		l.set.Hooks = append(l.set.Hooks, engine.Hook{Hook: h, Handler: handlers[h.Type](h, l)})
+	}
+	a.loaded.Store(l)
+	return l
+}
+
+// poolFor keeps the warm workers, unless their settings have changed.
+func (a *App) poolFor(settings config.Settings, last *loaded) *sandbox.Pool {
+	if last != nil && last.Settings.Isolation == settings.Isolation && last.Settings.WorkerIdle == settings.WorkerIdle {
+		return last.pool
+	}
+	pool := sandbox.NewPool(sandbox.Options{
+		Dir: filepath.Join(a.scratch, "workers"), TmpDir: filepath.Join(a.data, "tmp"),
+		Home: a.dirs.User, Own: a.own, Data: a.dirs.Data,
+		Isolation: settings.Isolation, Idle: settings.WorkerIdle,
+	})
+	a.pools = append(a.pools, pool)
+	return pool
+}
+
+// secrets are the values of the variables that Tenter hands out or is given, less paths.
+func (l *loaded) secrets() []string {
+	names := []string{AdminTokenVariable}
+	for name := range l.Env {
+		names = append(names, name)
+	}
+	for _, h := range l.Hooks {
+		names = append(names, h.Command.Sandbox.Env...)
+	}
+	var values []string
+	for _, name := range names {
+		if value, ok := l.variable(name); ok && !strings.HasPrefix(value, "/") {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Snapshot returns the files as they are in force now.
+func (a *App) Snapshot() *config.Snapshot { return a.current().Snapshot }
+
+// Variable returns one of the server's variables, or nothing.
+func (a *App) Variable(name string) string {
+	value, _ := a.current().variable(name)
+	return value
+}
+
+// Health is the state of the parts that can fail by themselves.
+type Health struct {
+	Sandbox string `json:"sandbox"`
+	Workers int    `json:"workers"`
+	// Problems are sentences for the user.
+	Problems []string `json:"problems"`
+}
+
+// Health tries the sandbox, if nothing has yet.
+func (a *App) Health() Health {
+	pool := a.current().pool
+	tier, err := pool.Tier()
+	h := Health{Sandbox: string(tier), Workers: pool.Workers()}
+	if err != nil {
+		h.Sandbox, h.Problems = "none", append(h.Problems, "Command hooks fail: "+err.Error()+".")
+	}
+	if a.audit != nil {
+		if err := a.audit.Problem(); err != nil {
+			h.Problems = append(h.Problems, "The audit log is not being indexed: "+err.Error())
+		}
+	}
+	return h
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenter/tenter/internal/app"
+	"github.com/tenter/tenter/internal/hook"
+)
+
+func (c *cli) fireCommand() *cobra.Command {
+	var paths []string
+	cmd := &cobra.Command{
+		Use:   "fire",
+		Short: "Try hooks on events from stdin, and store nothing",
+		Long: "Judge the events on stdin, one a line or pretty-printed, and print a decision a line. Scripts do run.\n" +
+			"The exit status is 1 if an event or a hook file cannot be read, whatever the decisions are.",
+		Example: `  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}' | tenter fire`,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.fire(cmd.Context(), paths) },
+	}
+	hooksFlag(cmd, &paths)
+	return cmd
+}
+
+func (c *cli) fire(ctx context.Context, paths []string) (err error) {
+	snapshot, err := c.load(paths)
+	if err != nil {
+		return err
+	}
+	bad := printFindings(c.err, snapshot.Findings, false)
+	dry, err := app.DryRun(c.dirs, snapshot)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	// A read of stdin cannot be interrupted, so the events are judged beside the wait for a signal.
+	done := make(chan error, 1)
+	go func() { done <- c.fireAll(ctx, dry) }()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err == nil && bad > 0 {
+		err = errReported
+	}
+	return errors.Join(err, dry.Close())
+}
+
+func (c *cli) fireAll(ctx context.Context, dry *app.App) (failed error) {
+	fill := fillLocal()
+	events := newEventReader(c.stdin)
+	for n := 0; ; n++ {
+		data, line, err := events.next()
+		switch {
+		case errors.Is(err, io.EOF) && n == 0:
+			return errors.New("there is no event on stdin; see `tenter fire --help`")
+		case errors.Is(err, io.EOF):
+			return failed
+		case err != nil:
+			return err
+		}
+		d, err := dry.Fire(ctx, data, fill)
+		if err != nil {
+			c.err.line("tenter: stdin:%d: %v", line, err)
+			failed = errReported
+		}
+		for _, t := range d.Hooks {
+			if t.Stderr != "" {
+				c.err.line("%s", indent(t.Stderr, "["+t.Name+"] "))
+			}
+		}
+		if _, err := c.stdout.Write(append(hook.Marshal(app.Public(d)), '\n')); err != nil {
+			return err
+		}
+	}
+}
+
+// fillLocal makes an event this user's, in this folder unless it names another.
+func fillLocal() func(*hook.Event) {
+	caller := app.LocalCaller(os.Getenv)
+	cwd, _ := os.Getwd() // A hook that needs it says that it is missing.
+	return func(e *hook.Event) { e.Caller, e.Cwd = caller, cmp.Or(e.Cwd, cwd) }
+}

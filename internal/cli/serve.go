@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenter/tenter/internal/client"
+	"github.com/tenter/tenter/internal/server"
+)
+
+func (c *cli) serveCommand() *cobra.Command {
+	var options server.Options
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server in the foreground",
+		Long: "Run the server in the foreground. Agents start one by themselves, so this is for\n" +
+			"other hook paths, another address, or a service manager. Later servers keep these options.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.serve(cmd, options) },
+	}
+	cmd.Flags().StringVar(&options.Listen, "listen", "", "the HTTP API's loopback `address` (default: from config.yaml, or 127.0.0.1:7878)")
+	hooksFlag(cmd, &options.Hooks)
+	cmd.Flags().BoolVar(&options.SelfStarted, client.SelfStartedFlag, false, "")
+	cmd.Flags().Lookup(client.SelfStartedFlag).Hidden = true
+	return cmd
+}
+
+func hooksFlag(cmd *cobra.Command, paths *[]string) {
+	cmd.Flags().StringArrayVar(paths, "hooks", nil, "a hook file or folder in place of the usual ones; repeat it for more than one `path`")
+}
+
+func (c *cli) serve(cmd *cobra.Command, options server.Options) (err error) {
+	for i, path := range options.Hooks {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--hooks: %w", err)
+		}
+		if options.Hooks[i], err = filepath.Abs(path); err != nil {
+			return err
+		}
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	if options.SelfStarted {
+		syscall.CloseOnExec(readyFD)
+	}
+	s, err := server.Start(c.dirs, options)
+	if options.SelfStarted {
+		reportReady(err)
+	}
+	if err != nil {
+		return err
+	}
+	if !options.SelfStarted {
+		status := s.Status()
+		c.err.table(c.serverRows(&status))
+		c.reportHooks(c.err, options.Hooks, status.Problems)
+	}
+	return s.Wait(ctx)
+}
+
+// readyFD is where tenter-hook waits for the server that it has started.
+const readyFD = 3
+
+func reportReady(err error) {
+	if err != nil {
+		_, _ = syscall.Write(readyFD, []byte(err.Error()))
+	}
+	_ = syscall.Close(readyFD)
+}
+
+func (c *cli) stopCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "stop",
+		Short: "Stop the server",
+		Long:  "Stop the server. An agent's next event starts another: to work without hooks, use `tenter pause`.",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			wasRunning, err := server.Stop(c.dirs)
+			switch {
+			case err != nil:
+				return errors.Join(errors.New("cannot stop the server"), err)
+			case wasRunning:
+				c.out.line("Stopped. An agent's next event starts the server again.")
+			default:
+				c.out.line("The server is not running.")
+			}
+			return nil
+		},
+	}
+}

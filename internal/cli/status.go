@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenter/tenter/internal/app"
+	"github.com/tenter/tenter/internal/client"
+	"github.com/tenter/tenter/internal/host/registry"
+	"github.com/tenter/tenter/internal/server"
+)
+
+func (c *cli) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show the server, the hosts, and anything that is wrong",
+		Long:  "Show the server, the hosts, and anything that is wrong. The exit status is 1 if no server answers.",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return c.status() },
+	}
+}
+
+func (c *cli) status() error {
+	status, unreachable := server.Probe(c.dirs)
+	var rows [][]string
+	switch {
+	case unreachable == nil:
+		rows = c.serverRows(&status)
+	case errors.Is(unreachable, client.ErrNoServer):
+		rows = [][]string{{"Server", "not running; an agent's next event starts it, and its output goes to " + c.dirs.ServerLog()}}
+	default:
+		rows = [][]string{{"Server", unreachable.Error()}}
+	}
+	c.out.table(append(rows, c.hostRows()...))
+	options, err := server.LastOptions(c.dirs)
+	if err != nil {
+		return err
+	}
+	c.reportHooks(c.out, options.Hooks, status.Problems)
+	if unreachable != nil {
+		return errReported
+	}
+	return nil
+}
+
+func (c *cli) serverRows(status *server.Status) [][]string {
+	running := fmt.Sprintf("running as process %d since %s", status.PID, status.Started.Local().Format(time.DateTime))
+	if status.SelfStarted {
+		running += ", started by an agent's event"
+	}
+	rows := [][]string{{"Server", running}, {"Sandbox", status.Sandbox + ", " + count(status.Workers, "worker")}}
+	if status.Address != "" {
+		token := fmt.Sprintf("the token is %s or, where that is unset, in %s", app.AdminTokenVariable, server.TokenFile(c.dirs))
+		rows = append(rows, []string{"HTTP", "http://" + status.Address + " (" + token + ")"})
+	}
+	return rows
+}
+
+func (c *cli) hostRows() [][]string {
+	machine := c.machine()
+	var rows [][]string
+	for _, adapter := range registry.New() {
+		missing, err := planInstall(adapter, machine)
+		present, _ := adapter.Uninstall(machine) // It fails where Install does.
+		state := "installed"
+		switch {
+		case err != nil:
+			state = err.Error()
+		case len(present) == 0:
+			state = "not installed"
+		case len(missing) > 0:
+			state = "installed, but not for this Tenter or not in full; run `tenter install " + adapter.Name() + "`"
+		}
+		rows = append(rows, []string{adapter.Name(), state})
+	}
+	return rows
+}
+
+// reportHooks says what is in force, and all that keeps it from holding.
+func (c *cli) reportHooks(out terminal, paths, problems []string) {
+	snapshot := app.InForce(c.dirs, paths)
+	out.line("\n%s from %s.", count(len(snapshot.Hooks), "hook"), strings.Join(app.Sources(c.dirs, paths).Hooks, ", "))
+	for _, fault := range snapshot.Faults {
+		out.line("Prompts and tool calls are blocked until this file is mended or removed: %s", fault)
+	}
+	for _, problem := range slices.Concat(snapshot.Warnings, problems, []string{c.dirs.Paused()}) {
+		if problem != "" {
+			out.line("%s", problem)
+		}
+	}
+}

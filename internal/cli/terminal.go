@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// terminal writes for people. Text from events and files cannot send it control sequences.
+type terminal struct{ w io.Writer }
+
+func (t terminal) line(format string, args ...any) { t.print(fmt.Sprintf(format, args...) + "\n") }
+
+func (t terminal) print(text string) {
+	_, _ = io.WriteString(t.w, visible(text, "\n\t")) // There is nowhere to report it.
+}
+
+// table lines up rows, each cell on one line.
+func (t terminal) table(rows [][]string) {
+	w := tabwriter.NewWriter(t.w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = oneLine(cell)
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	_ = w.Flush()
+}
+
+func oneLine(text string) string { return visible(text, "") }
+
+// visible spells out the characters that a terminal would act on, except those in keep.
+func visible(text, keep string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// count is like "1 hook" and "2 hooks".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func indent(text, prefix string) string {
+	return prefix + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+prefix)
+}

@@ -1,0 +1,106 @@
+// Package client is tenter-hook: it carries a host's event to the server and the
+// answer back, and refuses the event itself when it gets none. It runs on every
+// tool call, so it must not import net or anything else that is slow to start.
+package client
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/tenter/tenter/internal/home"
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/host"
+	"github.com/tenter/tenter/internal/host/registry"
+	"github.com/tenter/tenter/internal/wire"
+)
+
+// blockingExit is the one failure that every host takes as a block.
+const blockingExit = 2
+
+// Main runs tenter-hook and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) != 2 {
+		fmt.Fprintln(stderr, "usage: tenter-hook HOST EVENT\nAgent programs run this, with an event on stdin. `tenter install HOST` sets that up.")
+		return blockingExit
+	}
+	dirs, lost := home.Find(os.Getenv)
+	paused := ""
+	if lost == nil {
+		paused = dirs.Paused()
+	}
+	adapter, err := registry.New().For(args[0], args[1])
+	switch {
+	case err != nil && paused != "":
+		return 0
+	case err != nil:
+		fmt.Fprintf(stderr, "tenter-hook: %v. %s\n", err, hook.WayOut)
+		return blockingExit
+	}
+
+	request, err := readRequest(args[1], stdin)
+	var answer []byte
+	switch moment := adapter.Moment(request.Event); {
+	case paused != "" && (moment == hook.SessionStart || moment == hook.UserPromptSubmit):
+		answer, err = adapter.Pass(request, paused), nil
+	case paused != "":
+		answer, err = adapter.Pass(request, ""), nil
+	case lost != nil:
+		err = lost
+	case err == nil:
+		answer, err = judge(dirs, &wire.Call{Host: args[0], Event: request.Event, Env: request.Env, Payload: request.Payload})
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "tenter-hook: %v. %s\n", err, hook.WayOut)
+		answer = adapter.Refuse(request, err.Error())
+	}
+	if _, err := stdout.Write(answer); err != nil {
+		return blockingExit
+	}
+	return 0
+}
+
+// readRequest keeps one byte more than an event may have, so that the server can refuse it and record that.
+func readRequest(event string, stdin io.Reader) (*host.Request, error) {
+	r := &host.Request{Event: event, Env: map[string]string{}}
+	for _, name := range host.Variables {
+		if value := os.Getenv(name); value != "" {
+			r.Env[name] = value
+		}
+	}
+	payload := bytes.NewBuffer(make([]byte, 0, 4<<10))
+	size, err := payload.ReadFrom(io.LimitReader(stdin, largeEvent))
+	if size == largeEvent && err == nil {
+		// Memory that is never touched costs nothing, and growing by steps would copy much.
+		payload = bytes.NewBuffer(append(make([]byte, 0, hook.MaxEventBytes+1+bytes.MinRead), payload.Bytes()...))
+		_, err = payload.ReadFrom(io.LimitReader(stdin, hook.MaxEventBytes+1-size))
+	}
+	r.Payload = payload.Bytes()
+	if len(r.Payload) > hook.MaxEventBytes {
+		// A host may take a broken pipe for a failed hook, and go on.
+		_, _ = io.CopyN(io.Discard, stdin, 32*hook.MaxEventBytes)
+	}
+	return r, err
+}
+
+const largeEvent = 256 << 10
+
+// judge tries again when a server leaves or dies before its answer.
+func judge(dirs home.Dirs, call *wire.Call) (answer []byte, err error) {
+	program := Sibling("tenter")
+	call.Build = wire.Build(program)
+	for range 3 {
+		var conn *os.File
+		if conn, err = dial(dirs); err != nil {
+			if conn, err = start(dirs, program); err != nil {
+				return nil, fmt.Errorf("its server did not start: %w", err)
+			}
+		}
+		var again bool
+		if answer, again, err = exchange(conn, wire.Judge, call.Fields()); !again {
+			break
+		}
+	}
+	return answer, err
+}
