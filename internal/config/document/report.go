@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (f Field) Warn(message, fix string) { f.add(message, fix, true) }
 
 func (f Field) add(message, fix string, warning bool) {
 	f.report.Findings = append(f.report.Findings, Finding{
-		File: f.report.File, Line: f.Line, Hook: f.hook, Field: f.Path,
+		File: f.report.File, Line: f.Line, Hook: f.hook, Field: cmp.Or(f.Path, `""`),
 		Message: message, Fix: fix, Warning: warning,
 	})
 }

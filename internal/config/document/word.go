@@ -19,9 +19,19 @@ func Nearest(word string, known []string) string {
 		if len(word) > len(candidate)+least {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(word, fold(candidate)); distance < least {
+		if distance := typos(word, fold(candidate)); distance < least {
 			nearest, least = candidate, distance
 		}
 	}
 	return nearest
+}
+
+// typos counts edits, taking two swapped neighbours as one.
+func typos(word, meant string) int {
+	for i := 1; i < len(word); i++ {
+		if word != meant && word[:i-1]+word[i:i+1]+word[i-1:i]+word[i+1:] == meant {
+			return 1
+		}
+	}
+	return levenshtein.ComputeDistance(word, meant)
 }

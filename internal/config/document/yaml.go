@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
 
-const yamlFix = `Indent with spaces, and put quotes around a value that holds ": " or starts with a sign such as * or !.`
+const yamlFix = `Check the indentation, and put quotes around a value that holds ": " or starts with a sign such as * or !.`
 
 func parseYAML(text string) ([]*node, error) {
 	loader, err := yaml.NewLoader(strings.NewReader(text))
@@ -52,7 +53,29 @@ func describeYAMLError(err error, text string) error {
 	if start := load.ContextMark.Line; start > 0 && start != line {
 		message += fmt.Sprintf(" (%s from line %d)", load.ContextMsg, start)
 	}
-	return &parseError{line, WholeFile, message, yamlFix}
+	return &parseError{line, WholeFile, message, fixFor(text, line)}
+}
+
+// lookalikes are characters that pass for spaces on a screen, and not in YAML.
+var lookalikes = []struct {
+	name    string
+	pattern *regexp.Regexp
+}{
+	{"tab", regexp.MustCompile(`^ *\t`)},
+	{"no-break space", regexp.MustCompile(`(^ *|[:-])\x{a0}`)},
+}
+
+// fixFor looks for a cause on the line of an error, and on the one before it.
+func fixFor(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	for i := max(line-2, 0); i < min(line, len(lines)); i++ {
+		for _, l := range lookalikes {
+			if l.pattern.MatchString(lines[i]) {
+				return fmt.Sprintf("Replace each %s on line %d with plain spaces.", l.name, i+1)
+			}
+		}
+	}
+	return yamlFix
 }
 
 // yamlTree converts YAML's nodes, writing out aliases and merge keys.

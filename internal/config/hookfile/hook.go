@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/hook"
@@ -90,6 +91,9 @@ func (f *file) readHook(entry document.Field, d *draft) {
 	if !entry.IsMap() {
 		entry.Fail(entry.Describe()+"; a hook must be a map", "Write the hook's keys, as in - command: ./check.sh.")
 		return
+	}
+	if strings.ContainsFunc(d.Name, unicode.IsControl) {
+		entry.Get("name").Fail("its name holds a control character", "Write the name as one line of plain text.")
 	}
 	if nested := entry.Get("hooks"); nested.IsSet() {
 		nested.Fail("this entry holds a list of hooks, as in Claude Code's settings; here each entry is one hook",

@@ -23,6 +23,9 @@ type file struct {
 // Parse returns the hooks in data. They are fit to run only if it reported no error.
 func Parse(report *document.Report, data []byte) []*hook.Hook {
 	f := &file{path: report.File, count: map[*hook.Moment]int{}}
+	if len(data) == 0 {
+		report.At(document.WholeFile, 1).Warn("the file is empty", "Remove it, or write hooks: {} to say that it has none.")
+	}
 	for _, root := range report.Documents(data) {
 		for _, item := range root.Items() {
 			if item.IsSet() {

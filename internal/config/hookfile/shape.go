@@ -111,7 +111,7 @@ func (f *file) readAgent(e envelope) {
 // refuseStrayHooks fails a field that holds hooks where none would be read.
 func refuseStrayHooks(field document.Field, home string) bool {
 	switch {
-	case !field.IsList() && !field.IsMap(), holdsAnchors(field):
+	case !slices.ContainsFunc(field.Items(), document.Field.IsMap), holdsAnchors(field):
 		return false
 	case nearestMoment(field.Key) != nil:
 		field.Fail(fmt.Sprintf("the event %s is not inside %s, so its hooks would never run", field.Key, home),
@@ -177,10 +177,10 @@ func refuseBesideHook(field document.Field) {
 	}
 	switch {
 	case describes || !field.IsSet():
-	case slices.Contains(allKeys(), field.Name):
-		field.Fail(field.Key+" stands outside hook, where it would have no effect", "Indent it under hook:.")
 	case besideHook.Has(field.Name):
-		field.Fail(field.Key+" stands apart from hook, where it would have no effect", "Move it next to hook:.")
+		field.Fail(field.Key+" stands apart from hook, where it would have no effect", "Move it next to hook.")
+	case slices.Contains(allKeys(), field.Name):
+		field.Fail(field.Key+" stands outside hook, where it would have no effect", "Indent it under hook.")
 	case document.Nearest(field.Key, besideHook.Names()) != "":
 		field.FailUnknown("key", besideHook.Names())
 	case !refuseStrayHooks(field, "the hooks map of another document"):
