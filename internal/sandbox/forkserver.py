@@ -141,12 +141,16 @@ class Script:
         )
 
 
+def flush_files() -> None:
+    for item in gc.get_objects():
+        if isinstance(item, (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)) and not item.closed:
+            item.flush()
+
+
 def finish_objects() -> None:
     """Do for the script's objects what the interpreter's slow shutdown would."""
     atexit._run_exitfuncs()
-    for item in gc.get_objects():
-        if isinstance(item, (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
-            item.flush()
+    flush_files()
     del sys.modules["__main__"]
     gc.collect()
     sys.stdout.flush()

@@ -27,7 +27,7 @@ func (s *stamps) current() bool {
 
 func newStamp(path string, listing bool) stamp {
 	var info unix.Stat_t
-	_ = unix.Stat(path, &info) // A missing path has the zero stamp.
+	_ = unix.Stat(path, &info)                                                          // A missing path has the zero stamp.
 	s := stamp{path: path, listing: listing, device: uint64(info.Dev), inode: info.Ino} //nolint:unconvert // Its type differs by system.
 	if listing {
 		s.modified = info.Mtim
