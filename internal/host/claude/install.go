@@ -20,7 +20,8 @@ type group struct {
 }
 
 // handler is a shell command. Claude Code could do without the shell, given
-// "args", but Copilot reads the same file and runs the program without them.
+// "args", but Copilot, which reads this file when it lies in a project, would
+// run the program without them and then deny every call.
 type handler struct {
 	Type      string `json:"type"`
 	Command   string `json:"command"`

@@ -76,6 +76,7 @@ func (*adapter) Limits() []string {
 	return append(host.CommonLimits(title),
 		title+" lets a hook's approval override its own deny rules, so Tenter never approves there: its permission prompt stays.",
 		title+" does not name the agent chosen with --agent: set TENTER_AGENT for a custom agent's hooks to run.",
+		title+" drops a hook's changes to a call when it asks the user: a call that is both changed and asked about is blocked.",
 		"In an apply_patch call a hook can change a file's path or a new file's content: any other change blocks the call.",
 	)
 }

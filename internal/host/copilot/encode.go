@@ -22,14 +22,24 @@ type toolResult struct {
 	Text string `json:"textResultForLlm"`
 }
 
-// fit takes out of a decision what Copilot cannot do.
+// fit turns what Copilot cannot do into the stricter thing that it can.
 func fit(m *hook.Moment, d *hook.Decision) {
 	// An "allow" overrides Copilot's deny rules, at preToolUse and at permissionRequest alike.
 	if d.Approved {
 		d.Approved = false
 		d.Notify("A hook approved this call, but " + title + "'s own permission check still applies.")
 	}
+	if d.Verdict == hook.Ask && d.Input != "" {
+		refuseAskWithRewrite(d)
+	}
 	host.ReportUnenforced(title, m, d)
+}
+
+// refuseAskWithRewrite blocks a call that Copilot, once the user had agreed,
+// would run with its original input.
+func refuseAskWithRewrite(d *hook.Decision) {
+	d.Object(hook.Block, hook.JoinLines("Hooks changed this call and want a person to confirm it.", d.Reason))
+	d.Notify(title + " drops a hook's changes to a call when it asks about it, so Tenter blocked the call.")
 }
 
 // encode returns the reply for a decision whose Input is in Copilot's words.

@@ -28,42 +28,49 @@ func judgePatch(ctx context.Context, args gjson.Result, call *hook.Event, judge 
 	ctx, cancel := context.WithTimeout(ctx, hook.EventDeadline)
 	defer cancel()
 
-	all := hook.Decision{Verdict: hook.Allow}
-	rewritten := false
+	all := verdicts{Decision: hook.Decision{Verdict: hook.Allow}}
 	for i := range p.sections {
-		d := judgeSection(ctx, &p.sections[i], *call, judge)
-		rewritten = rewritten || d.Input != ""
+		s, e := &p.sections[i], *call
+		e.HostTool, e.Extra = patchTool, slices.Clone(e.Extra)
+		e.Tool, e.Input = s.call(e.Cwd)
+		d := judge(ctx, &e, func(d *hook.Decision) {
+			fit(e.Moment, d)
+			all.fit(d, s, e.Cwd)
+		})
 		if d.Result != "" {
 			call.SetResult(d.Result)
 		}
-		combine(&all, &d)
+		all.add(&d)
 	}
-	if rewritten && all.Verdict != hook.Block {
+	if all.rewritten && all.Verdict != hook.Block {
 		all.Input = hook.Text(p.String())
 	}
-	return all, nil
+	return all.Decision, nil
 }
 
-// judgeSection judges one file, and changes its section as the hooks ask.
-func judgeSection(ctx context.Context, s *section, e hook.Event, judge host.Judge) hook.Decision {
-	e.HostTool, e.Extra = patchTool, slices.Clone(e.Extra)
-	e.Tool, e.Input = s.call(e.Cwd)
-	return judge(ctx, &e, func(d *hook.Decision) {
-		fit(e.Moment, d)
-		if d.Input == "" {
-			return
-		}
-		changed, ok := s.rewritten(d.Input, e.Cwd)
+// verdicts is the decision on the files of a patch so far.
+type verdicts struct {
+	hook.Decision
+	rewritten bool
+}
+
+// fit changes a section as a decision asks, or blocks where that cannot be done.
+func (all *verdicts) fit(d *hook.Decision, s *section, cwd string) {
+	if d.Input != "" {
+		changed, ok := s.rewritten(d.Input, cwd)
 		if !ok {
 			d.Object(hook.Block, "A hook changed the edit of "+s.path+" in a way that cannot be put back into the patch.")
 			d.Notify("A hook's change does not fit " + title + "'s apply_patch, so Tenter blocked the call.")
 			return
 		}
-		*s = changed
-	})
+		*s, all.rewritten = changed, true
+	}
+	if all.rewritten && hook.Stricter(all.Verdict, d.Verdict) == hook.Ask {
+		refuseAskWithRewrite(d)
+	}
 }
 
-func combine(all, d *hook.Decision) {
+func (all *verdicts) add(d *hook.Decision) {
 	all.Result = cmp.Or(d.Result, all.Result)
 	all.Object(d.Verdict, d.Reason)
 	all.Context = hook.JoinLines(all.Context, d.Context)
