@@ -105,6 +105,7 @@ var answerKeys = map[string]func(*Answer, gjson.Result) error{
 	"updatedInput":             readInput,
 	"modifiedResult":           readResult,
 	"updatedToolOutput":        readResult,
+	"updatedMCPToolOutput":     readResult,
 	"suppressOutput":           readSuppress,
 	"errorHandling":            readHandling,
 	"retryCount":               readRetries,
@@ -126,7 +127,7 @@ func readOK(a *Answer, v gjson.Result) error {
 
 func readContinue(a *Answer, v gjson.Result) error {
 	goOn, err := readFlag(v)
-	a.Halt = !goOn
+	a.Halt = a.Halt || !goOn
 	return err
 }
 
@@ -186,6 +187,9 @@ func readInput(a *Answer, v gjson.Result) error {
 }
 
 func readResult(a *Answer, v gjson.Result) error {
+	if a.Result != "" && !a.Result.Equal(JSON(v.Raw)) {
+		return errors.New("disagrees with another new result there")
+	}
 	a.Result = JSON(v.Raw)
 	return nil
 }

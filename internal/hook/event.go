@@ -51,7 +51,7 @@ type Event struct {
 	// that the audit log can keep quotations of them out.
 	Replaced []string
 	// Transcript returns the path of the transcript, which stays unchanged
-	// until the event is decided. The engine sets it.
+	// until the event is decided. The engine sets it for that time.
 	Transcript func() (string, error)
 
 	decoded map[string]decoded
@@ -111,6 +111,9 @@ func ReadEvent(m *Moment, object JSON) (*Event, error) {
 	})
 	if err == nil && m.Tool && e.Tool == "" {
 		err = errors.New("tool_name is missing")
+	}
+	if e.Session == "" {
+		e.Session = object.Get("thread_id").String()
 	}
 	if m == PostToolUse && e.Result == "" {
 		e.Result = JSON(object.Get("tool_response").Raw)

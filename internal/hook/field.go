@@ -3,6 +3,8 @@ package hook
 import (
 	"cmp"
 	"errors"
+	"math"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 )
@@ -12,7 +14,7 @@ type Field struct {
 	Name string
 	// Get returns a string, an int, a bool or [JSON]: the same type for every event.
 	Get func(*Event) any
-	// set is nil for a field that a caller cannot give.
+	// set is nil for a field that Tenter derives.
 	set func(*Event, gjson.Result) error
 }
 
@@ -20,7 +22,7 @@ var commonFields = []Field{
 	{Name: "hook_event_name", Get: func(e *Event) any { return e.Moment.Name }},
 	textField("agent_name", func(e *Event) *string { return &e.Agent }),
 	textField("session_id", func(e *Event) *string { return &e.Session }),
-	{Name: "thread_id", Get: func(e *Event) any { return e.Session }, set: setThread},
+	{Name: "thread_id", Get: func(e *Event) any { return e.Session }},
 	countField("current_turn", func(e *Event) *int { return &e.Turn }),
 	countField("max_turns", func(e *Event) *int { return &e.MaxTurns }),
 	fieldTranscript,
@@ -100,11 +102,11 @@ func flagField(name string, at func(*Event) *bool) Field {
 
 // readCount and readFlag also take strings, in which Copilot Studio sends numbers and booleans.
 func readCount(v gjson.Result) (int, error) {
-	n := gjson.Parse(v.String())
-	if n.Type != gjson.Number || n.Num < 0 || n.Num > 1e9 || n.Num != float64(n.Int()) {
+	n, err := strconv.ParseFloat(v.String(), 64)
+	if err != nil || n < 0 || n > 1e9 || n != math.Trunc(n) {
 		return 0, errors.New("must be a whole number, 0 or more")
 	}
-	return int(n.Int()), nil
+	return int(n), nil
 }
 
 func readFlag(v gjson.Result) (bool, error) {
@@ -115,11 +117,6 @@ func readFlag(v gjson.Result) (bool, error) {
 		return false, nil
 	}
 	return false, errNotFlag
-}
-
-func setThread(e *Event, v gjson.Result) error {
-	e.Session = cmp.Or(e.Session, v.String())
-	return nil
 }
 
 func getTranscript(e *Event) any {

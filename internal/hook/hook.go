@@ -9,6 +9,9 @@ import (
 // EventDeadline is how long all the hooks of one event have together.
 const EventDeadline = 600 * time.Second
 
+// DefaultMaxRejections is the Stop budget of prompt hooks where nothing states one.
+const DefaultMaxRejections = 3
+
 // Type is a kind of hook, with the defaults that differ between kinds.
 type Type struct {
 	Name string
@@ -86,6 +89,13 @@ type Grants struct {
 // Condition is a hook's `when`. An error is a failure of the hook.
 type Condition interface {
 	Holds(ctx context.Context, e *Event) (bool, error)
+}
+
+// LoopingCondition is a condition that can say whether it loops. Only one that
+// does needs the hook's timeout, whose timer costs more than most conditions.
+type LoopingCondition interface {
+	Condition
+	Loops() bool
 }
 
 // ToolFilter says which tools a hook is for.

@@ -15,7 +15,7 @@ import (
 // come first, so that the indexer need not read the rest.
 type body struct {
 	Micros int64  `json:"at"`
-	Record Record `json:",embed"`
+	Record Record `json:",embed"` //nolint:staticcheck // The linter knows this option by its older name.
 	// Traces stand for the decision's hooks.
 	Traces traces `json:"traces,omitzero"`
 }

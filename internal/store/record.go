@@ -31,7 +31,7 @@ type Record struct {
 	Subagent bool          `json:"subagent,omitzero"`
 	Event    string        `json:"hook_event_name,omitzero"`
 	Tool     string        `json:"tool_name,omitzero"`
-	Decision hook.Decision `json:",embed"`
+	Decision hook.Decision `json:",embed"` //nolint:staticcheck // The linter knows this option by its older name.
 	MS       float64       `json:"ms,omitzero"`
 	Note     string        `json:"note,omitzero"`
 	// Data is the event as stored, in the form that [hook.ParseEvent] reads.
