@@ -83,9 +83,7 @@ func Compile(m *hook.Moment, source string) (*Condition, error) {
 	}
 	checked, issues := s.env.Compile(source)
 	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		message := strings.TrimSuffix(first.Message, " (in container '')")
-		return nil, fmt.Errorf("%s, at column %d", message, first.Location.Column()+1)
+		return nil, describe(issues.Errors()[0])
 	}
 	if t := checked.OutputType(); t != cel.BoolType && t != cel.DynType {
 		return nil, fmt.Errorf("it gives %s, not true or false", t)
@@ -93,7 +91,7 @@ func Compile(m *hook.Moment, source string) (*Condition, error) {
 	c := &Condition{scope: s}
 	loops := ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))
 	c.loops = len(loops) > 0
-	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize)}
+	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize), fastMatches()}
 	// Without a loop each function runs at most once, and counting would only slow it.
 	if c.loops {
 		options = append(options, cel.CostTracking(stepCost{}), cel.CostLimit(costLimit), cel.InterruptCheckFrequency(64))
@@ -101,6 +99,18 @@ func Compile(m *hook.Moment, source string) (*Condition, error) {
 	c.program, err = s.env.Program(checked, options...)
 	return c, err
 }
+
+func describe(issue *cel.Error) error {
+	message := strings.TrimSuffix(issue.Message, " (in container '')")
+	line, column := issue.Location.Line(), issue.Location.Column()+1
+	if line > 1 {
+		return fmt.Errorf("%s, at line %d of the condition, column %d", message, line, column)
+	}
+	return fmt.Errorf("%s, at column %d", message, column)
+}
+
+// Loops implements [hook.LoopingCondition].
+func (c *Condition) Loops() bool { return c.loops }
 
 // Holds evaluates the condition.
 func (c *Condition) Holds(ctx context.Context, e *hook.Event) (bool, error) {
