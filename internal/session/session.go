@@ -3,17 +3,13 @@
 package session
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/tenter/tenter/internal/hook"
 )
@@ -85,6 +81,7 @@ func (st *Store) Open(e *hook.Event) *Session {
 	s.users++
 	st.mu.Unlock()
 	s.loaded.Do(s.load)
+	s.checkLog()
 	return s
 }
 
@@ -130,33 +127,6 @@ type Session struct {
 	views []*view
 }
 
-const stateMark = '#'
-
-// load takes the state from the log's end. A session that cannot be read starts from nothing.
-func (s *Session) load() {
-	f, err := os.Open(s.path)
-	if err != nil {
-		return
-	}
-	defer f.Close()
-	size, _ := f.Seek(0, io.SeekEnd)
-	tail := make([]byte, min(size, 64<<10))
-	start := size - int64(len(tail))
-	if _, err := f.ReadAt(tail, start); err != nil {
-		return
-	}
-	// Anything after the last whole state line is a write that was cut short.
-	tail = tail[:bytes.LastIndexByte(tail, '\n')+1]
-	mark := bytes.LastIndex(tail, []byte{'\n', stateMark}) + 1
-	if len(tail) == 0 || tail[mark] != stateMark {
-		return
-	}
-	line, _, _ := bytes.Cut(tail[mark+1:], []byte{'\n'})
-	if json.Unmarshal(line, &s.state) == nil {
-		s.size = start + int64(mark+len(line)+2)
-	}
-}
-
 // Close ends an event's use of the session.
 func (s *Session) Close() {
 	s.store.mu.Lock()
@@ -170,39 +140,4 @@ func (s *Session) Change(edit func(*State)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	edit(&s.state)
-}
-
-// Save adds items to the transcript and stores the state.
-func (s *Session) Save(items ...Item) error {
-	var lines []byte
-	for _, item := range items {
-		lines = append(append(lines, s.encode(item)...), '\n')
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	flags := os.O_WRONLY | os.O_CREATE
-	if s.size > maxLog {
-		note := s.encode(Item{"note", "system", "Earlier items were dropped: the transcript passed 256 MiB."})
-		lines = append(append(note, '\n'), lines...)
-		s.size = 0
-		s.epoch++
-	}
-	if s.size == 0 {
-		flags |= os.O_TRUNC
-	}
-	lines = append(append(append(lines, stateMark), hook.Marshal(&s.state)...), '\n')
-	f, err := os.OpenFile(s.path, flags, 0o600)
-	if err != nil {
-		return err
-	}
-	if _, err = f.WriteAt(lines, s.size); err == nil {
-		s.size += int64(len(lines))
-	}
-	return errors.Join(err, f.Close())
-}
-
-func (s *Session) encode(item Item) []byte {
-	item.Text = s.store.scrub(item.Text)
-	return hook.Marshal(&item)
 }

@@ -22,19 +22,12 @@ const viewStart = `{"items":[`
 // Transcript returns the path of a file with the session's items and then the
 // pending ones, which are not saved. The file is unchanged until release is called.
 func (s *Session) Transcript(pending ...Item) (path string, release func(), err error) {
-	s.mu.Lock()
-	v := &view{}
-	if last := len(s.views) - 1; last >= 0 {
-		v, s.views = s.views[last], s.views[:last]
+	v, news, err := s.takeView()
+	if err == nil {
+		err = errors.Join(s.update(v, news, pending), news.close())
 	}
-	size, epoch := s.size, s.epoch
-	s.mu.Unlock()
-
-	if v.epoch != epoch {
-		*v = view{path: v.path, epoch: epoch}
-	}
-	if err := s.update(v, size, pending); err != nil {
-		_ = os.Remove(v.path)
+	if err != nil {
+		_ = os.Remove(v.path) // Half written, it is of no use to the next event.
 		return "", nil, err
 	}
 	return v.path, func() {
@@ -44,7 +37,42 @@ func (s *Session) Transcript(pending ...Item) (path string, release func(), err 
 	}, nil
 }
 
-func (s *Session) update(v *view, size int64, pending []Item) (err error) {
+// stretch is the part of a log that a view lacks. The open file stays whole
+// even if the log starts afresh meanwhile.
+type stretch struct {
+	log      *os.File
+	from, to int64
+}
+
+func (s stretch) close() error {
+	if s.log == nil {
+		return nil
+	}
+	return s.log.Close()
+}
+
+func (s *Session) takeView() (v *view, news stretch, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	v = &view{}
+	if last := len(s.views) - 1; last >= 0 {
+		v, s.views = s.views[last], s.views[:last]
+	}
+	// A cleaner of temporary files may have taken it.
+	if _, err := os.Stat(v.path); err != nil {
+		*v = view{}
+	}
+	if v.epoch != s.epoch {
+		*v = view{path: v.path, epoch: s.epoch}
+	}
+	news = stretch{from: v.read, to: s.size}
+	if news.to > news.from {
+		news.log, err = os.Open(s.path)
+	}
+	return v, news, err
+}
+
+func (s *Session) update(v *view, news stretch, pending []Item) (err error) {
 	f, err := v.open(s.store.views)
 	if err != nil {
 		return err
@@ -55,12 +83,10 @@ func (s *Session) update(v *view, size int64, pending []Item) (err error) {
 	if v.end == 0 {
 		w.write([]byte(viewStart))
 	}
-	if size > v.read {
-		if err := w.copyItems(s.path, v.read, size); err != nil {
-			return err
-		}
+	if err := w.copyItems(news); err != nil {
+		return err
 	}
-	v.read, v.end = size, w.at
+	v.read, v.end = news.to, w.at
 	for _, item := range pending {
 		w.item(s.encode(item))
 	}
@@ -110,13 +136,11 @@ func (w *itemWriter) item(line []byte) {
 	w.write(line)
 }
 
-func (w *itemWriter) copyItems(log string, from, to int64) error {
-	f, err := os.Open(log)
-	if err != nil {
-		return err
+func (w *itemWriter) copyItems(news stretch) error {
+	if news.log == nil {
+		return nil
 	}
-	defer f.Close()
-	lines := bufio.NewScanner(io.NewSectionReader(f, from, to-from))
+	lines := bufio.NewScanner(io.NewSectionReader(news.log, news.from, news.to-news.from))
 	lines.Buffer(nil, maxLog)
 	for lines.Scan() {
 		if line := lines.Bytes(); len(line) > 0 && line[0] != stateMark {

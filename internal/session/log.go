@@ -1,0 +1,114 @@
+package session
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/tenter/tenter/internal/hook"
+)
+
+const (
+	// stateMark begins a line of the log that holds the state.
+	stateMark = '#'
+	// tailSize is how much of a log's end nearly always holds its last state.
+	tailSize = 64 << 10
+)
+
+// load takes the last state from the log. A session that cannot be read starts from nothing.
+func (s *Session) load() {
+	f, err := os.Open(s.path)
+	if err != nil {
+		return
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return
+	}
+	s.state, s.size = lastState(f, max(0, info.Size()-tailSize), info.Size())
+	if s.size == 0 {
+		s.state, s.size = lastState(f, 0, info.Size())
+	}
+}
+
+// lastState returns the last whole state line between two offsets, and where it
+// ends. Anything after it is a write that was cut short.
+func lastState(log io.ReaderAt, from, to int64) (state State, end int64) {
+	lines := bufio.NewReader(io.NewSectionReader(log, from, to-from))
+	for at := from; ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return state, end
+		}
+		startsLine := at == 0 || at > from
+		at += int64(len(line))
+		var found State
+		if startsLine && line[0] == stateMark && json.Unmarshal(line[1:], &found) == nil {
+			state, end = found, at
+		}
+	}
+}
+
+// checkLog makes the file agree with s.size, which a torn write or a person who
+// cleared the folder has left it at odds with. A lasting fault shows in Save.
+func (s *Session) checkLog() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	info, err := os.Stat(s.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && info.Size() < s.size:
+		s.restart()
+	case err == nil && info.Size() > s.size:
+		_ = os.Truncate(s.path, s.size)
+	}
+}
+
+// restart empties the transcript and keeps the state. The caller holds s.mu.
+func (s *Session) restart() {
+	_ = os.Remove(s.path) // If it stays, the next write goes over it.
+	s.size = 0
+	s.epoch++
+}
+
+// Save adds items to the transcript and stores the state.
+func (s *Session) Save(items ...Item) error {
+	var lines []byte
+	for _, item := range items {
+		lines = append(append(lines, s.encode(item)...), '\n')
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.size > maxLog {
+		s.restart()
+		note := s.encode(Item{"note", "system", "Earlier items were dropped: the transcript passed 256 MiB."})
+		lines = append(append(note, '\n'), lines...)
+	}
+	lines = append(append(append(lines, stateMark), hook.Marshal(&s.state)...), '\n')
+	f, err := os.OpenFile(s.path, logFlags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(s.store.logs, 0o700) == nil {
+		f, err = os.OpenFile(s.path, logFlags, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = f.WriteAt(lines, s.size); err == nil {
+		s.size += int64(len(lines))
+	}
+	return errors.Join(err, f.Close())
+}
+
+// O_NONBLOCK means nothing to a file, but saves the four system calls with
+// which package os would set and clear it.
+const logFlags = os.O_WRONLY | os.O_CREATE | syscall.O_NONBLOCK
+
+func (s *Session) encode(item Item) []byte {
+	item.Text = s.store.scrub(item.Text)
+	return hook.Marshal(&item)
+}
