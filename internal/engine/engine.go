@@ -53,7 +53,7 @@ func (g *Engine) Fire(ctx context.Context, set *Set, e *hook.Event) hook.Decisio
 	defer s.Close()
 
 	t := begin(s, e)
-	defer t.release()
+	defer t.close()
 	hooks := set.matching(e)
 	var runs []run
 	if t.notTheUsers != "" {
@@ -82,7 +82,8 @@ func (set *Set) matching(e *hook.Event) []Hook {
 	if e.Moment.Tool {
 		names = e.ToolNames()
 	}
-	var general, custom []Hook
+	var custom []Hook
+	general := make([]Hook, 0, len(set.Hooks))
 	for _, h := range set.Hooks {
 		switch {
 		case h.Moment != e.Moment || h.Disabled || h.OnDemand:
@@ -141,21 +142,20 @@ func runNext(ctx context.Context, runs []run, hooks []Hook, e *hook.Event) []run
 // runAgain gives the final input to each hook that neither saw nor made it.
 func runAgain(ctx context.Context, runs []run, e *hook.Event) []run {
 	var (
-		hooks []Hook
-		first []int
+		hooks      []Hook
+		wasSkipped []bool
 	)
-	isFinal := map[hook.JSON]bool{}
+	isFinal := equalTo(e.Input)
 	for i := range runs {
 		r := &runs[i]
-		if r.input == e.Input {
+		if isFinal(r.input) {
 			continue
 		}
-		if _, known := isFinal[r.input]; !known {
-			isFinal[r.input] = r.input.Equal(e.Input)
-		}
-		if !isFinal[r.input] && !r.saw.Equal(e.Input) {
+		// An approval is for the input that the hook left, even if the one it saw came back.
+		r.answer.Approve = false
+		if !isFinal(r.saw) {
 			r.outdated = true
-			hooks, first = append(hooks, r.hook), append(first, i)
+			hooks, wasSkipped = append(hooks, r.hook), append(wasSkipped, r.skipped)
 		}
 	}
 	var again []run
@@ -163,17 +163,35 @@ func runAgain(ctx context.Context, runs []run, e *hook.Event) []run {
 		again = runNext(ctx, again, hooks[len(again):], e)
 	}
 	for i, r := range again {
-		if r.skipped && runs[first[i]].skipped {
+		if r.skipped && wasSkipped[i] {
 			continue
 		}
 		r.noteThat("ran again on the rewritten input")
-		if r.answer.Input != "" && !r.answer.Input.Equal(e.Input) {
+		if r.answer.Input != "" && !isFinal(r.answer.Input) {
 			r.answer.Verdict = hook.Block
-			r.answer.Reason = "The hooks do not agree on this call's input: one changed it again after the others had judged it."
+			r.answer.Reason = hook.JoinLines(r.answer.Reason, disagreement)
 		}
 		runs = append(runs, r)
 	}
 	return runs
+}
+
+const disagreement = "The hooks do not agree on this call's input: one changed it again after the others had judged it."
+
+// equalTo compares each distinct value once: many hooks see the same large input.
+func equalTo(final hook.JSON) func(hook.JSON) bool {
+	known := map[hook.JSON]bool{}
+	return func(input hook.JSON) bool {
+		if input == final {
+			return true
+		}
+		equal, ok := known[input]
+		if !ok {
+			equal = input.Equal(final)
+			known[input] = equal
+		}
+		return equal
+	}
 }
 
 func anyBlocks(runs []run) bool {

@@ -3,11 +3,9 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/tenter/tenter/internal/hook"
-	"github.com/tenter/tenter/internal/session"
 )
 
 // maxRetries bounds the retryCount of a decision.
@@ -25,7 +23,7 @@ func fold(set *Set, e *hook.Event, runs []run) hook.Decision {
 			failed = true
 		default:
 			foldEffects(&d, e, r)
-			approved = approved || r.answer.Approve && r.hook.CanApprove && !r.outdated
+			approved = approved || r.answer.Approve && r.hook.CanApprove
 		}
 	}
 	d.Context = foldContext(runs, e.Moment != hook.PostToolUse || set.JoinContext)
@@ -121,64 +119,3 @@ func foldVerdict(d *hook.Decision, r *run) {
 		}
 	}
 }
-
-// foldStop is fold with the budgets of rejections. It returns the next tally.
-func foldStop(set *Set, e *hook.Event, runs []run, tally session.Tally) (hook.Decision, session.Tally) {
-	next := session.Tally{Total: e.Rejections + 1, Shared: tally.Shared, ByHook: map[string]int{}}
-	maps.Copy(next.ByHook, tally.ByHook)
-	// Rejections that only the caller has counted could have been any hook's.
-	unknown := e.Rejections - tally.Total
-	shared := sharedBudget(set, runs)
-	var notices []string
-	for i := range runs {
-		r := &runs[i]
-		if r.verdict() != hook.Block {
-			continue
-		}
-		key := session.Digest(fmt.Sprint(r.hook.File, "\x00", r.hook.Line, "\x00", r.hook.Name))
-		own := r.hook.MaxRejections > 0 && !r.hook.Type.Judge
-		draws := !own && (r.hook.Type.Judge || r.err != nil)
-		spent := 0
-		switch {
-		case e.Rejections >= e.MaxTurns:
-			spent = e.MaxTurns
-		case own && tally.ByHook[key]+unknown >= r.hook.MaxRejections:
-			spent = r.hook.MaxRejections
-		case own:
-			next.ByHook[key] = tally.ByHook[key] + unknown + 1
-		case draws && tally.Shared+unknown >= shared:
-			spent = shared
-		case draws:
-			next.Shared = tally.Shared + unknown + 1
-		}
-		if spent > 0 {
-			r.overruled = true
-			r.noteThat(fmt.Sprintf("overruled: the budget of %d rejections ran out", spent))
-			notices = append(notices, fmt.Sprintf(
-				"Tenter hook %q still rejects this answer, but the budget of %d rejections ran out. %s",
-				r.hook.Name, spent, r.answer.Reason))
-		}
-	}
-	d := fold(set, e, runs)
-	for _, notice := range notices {
-		d.Notify(strings.TrimSpace(notice))
-	}
-	if d.Verdict != hook.Block {
-		return d, session.Tally{}
-	}
-	next.Echoes = []string{echo(d.Reason), echo(d.Explain())}
-	return d, next
-}
-
-// sharedBudget is the largest maxRejections among the prompt hooks that ran.
-func sharedBudget(set *Set, runs []run) int {
-	budget := 0
-	for i := range runs {
-		if h := runs[i].hook; h.Type.Judge && !h.Observe && !runs[i].skipped {
-			budget = max(budget, cmp.Or(h.MaxRejections, set.MaxRejections))
-		}
-	}
-	return cmp.Or(budget, set.MaxRejections)
-}
-
-func echo(reason string) string { return session.Digest(strings.TrimSpace(reason)) }

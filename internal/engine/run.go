@@ -46,13 +46,18 @@ func prepare(ctx context.Context, h Hook, e *hook.Event) run {
 		return r
 	}
 	start := time.Now()
-	holds, err := h.When.Holds(ctx, e)
+	timed := ctx
+	if c, ok := h.When.(hook.LoopingCondition); ok && c.Loops() {
+		var cancel context.CancelFunc
+		timed, cancel = context.WithTimeout(ctx, h.Timeout)
+		defer cancel()
+	}
+	holds, err := h.When.Holds(timed, e)
 	r.took = time.Since(start)
 	if err != nil {
-		r.err = fmt.Errorf("when: %w", err)
-	} else if !holds {
-		r.skipped = true
+		r.err = fmt.Errorf("when: %w", r.cause(ctx, timed, err))
 	}
+	r.skipped = err == nil && !holds
 	return r
 }
 
@@ -64,33 +69,43 @@ func (r *run) execute(ctx context.Context, e *hook.Event) {
 	start := time.Now()
 	timed, cancel := context.WithTimeout(ctx, r.hook.Timeout-r.took)
 	defer cancel()
-	var answer hook.Answer
-	if timed.Err() == nil {
-		answer, r.err = handle(timed, r.hook.Handler, e)
-	} else {
-		r.err = timed.Err()
-	}
+	answer, err := handle(timed, r.hook.Handler, e)
 	r.took += time.Since(start)
-	switch {
-	case r.err == nil:
-		r.answer = answer
-		r.confine(e.Moment)
+	if err != nil {
+		r.answer, r.err = hook.Answer{Log: answer.Log}, r.cause(ctx, timed, err)
 		return
-	case ctx.Err() != nil:
-		r.err = context.Cause(ctx)
-	case timed.Err() != nil:
-		r.err = fmt.Errorf("it timed out after %g s", r.hook.Timeout.Seconds())
 	}
-	r.answer = hook.Answer{Log: answer.Log}
+	r.answer = answer
+	r.confine(e.Moment)
+}
+
+// cause puts an error down to the event's or the hook's time limit, if one has passed.
+func (r *run) cause(event, timed context.Context, err error) error {
+	switch {
+	case event.Err() != nil:
+		return context.Cause(event)
+	case timed.Err() != nil:
+		return fmt.Errorf("it timed out after %g s", r.hook.Timeout.Seconds())
+	default:
+		return err
+	}
 }
 
 func handle(ctx context.Context, h Handler, e *hook.Event) (answer hook.Answer, err error) {
+	if err := ctx.Err(); err != nil {
+		return answer, err
+	}
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("its handler crashed: %v", p)
 		}
 	}()
-	return h.Handle(ctx, e)
+	answer, err = h.Handle(ctx, e)
+	// The fold would take a word that it does not know for no objection.
+	if v := answer.Verdict; err == nil && v != "" && v != hook.Allow && v != hook.Ask && v != hook.Block {
+		err = fmt.Errorf("its verdict is %.40q; it must be allow, ask or block", v)
+	}
+	return answer, err
 }
 
 // parts are the pieces of an answer that only some events take.

@@ -94,6 +94,12 @@ func (t *turn) transcript() (string, error) {
 	return path, err
 }
 
+// close gives the transcript back, for the session's next event to extend.
+func (t *turn) close() {
+	t.release()
+	t.event.Transcript = nil
+}
+
 // end adds the event to the transcript, as the model will have seen it.
 func (t *turn) end(d *hook.Decision) error {
 	if t.event.Moment == hook.PreToolUse && d.Verdict != hook.Block {
