@@ -63,7 +63,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // readRequest keeps one byte more than an event may have, so that the server can refuse it and record that.
 func readRequest(event string, stdin io.Reader) (*host.Request, error) {
-	r := &host.Request{Event: event, Env: map[string]string{}}
+	r := &host.Request{Event: event, Env: map[string]string{}, Caller: hook.Caller{Local: true}}
 	for _, name := range host.Variables {
 		if value := os.Getenv(name); value != "" {
 			r.Env[name] = value

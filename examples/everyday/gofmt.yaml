@@ -1,0 +1,9 @@
+# Formats each Go file that the agent writes. A syntax error goes back to it. Needs jq.
+hooks:
+  PostToolUse:
+    - name: gofmt
+      tools: [Write, Edit]
+      when: tool_input.file_path.endsWith('.go')
+      command: gofmt -w -- "$(jq -r .tool_input.file_path)"
+      output: text
+      sandbox: project

@@ -1,0 +1,46 @@
+package test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestCommandLine(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/cli",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir+"/home")
+			env.Setenv("PATH", bin+":/usr/bin:/bin")
+			return os.MkdirAll(env.WorkDir+"/home", 0o700)
+		},
+	})
+}
+
+func TestStarterRules(t *testing.T) {
+	u := newUser(t, "")
+	u.tenter("init")
+	for verdict, commands := range map[string][]string{
+		"block": {
+			"rm -rf ~", "rm -rf /", "rm -fr ~/", "sudo rm -r -f /*", `cd x && rm -rf "$HOME"`, "/bin/rm -rf --no-preserve-root /",
+			"ls\nrm -rf ${HOME}/*", "tenter pause", "cd x; ~/.local/bin/tenter uninstall --all",
+		},
+		"ask": {"git push --force", "git push -f origin main", "git -C x push origin main --force", "git fetch && git reset --hard origin/main"},
+		"allow": {
+			"ls", "rm -rf build", "rm -rf ~/project/build", "rm -rf /tmp/x", "rm a; ls /", "git push --force-with-lease", "git push origin my-f",
+			"git reset HEAD~1", `git commit -m "never rm -rf / again"`, "grep -r 'git reset --hard' .", "tenter status",
+		},
+	} {
+		events := make([]string, len(commands))
+		for i, command := range commands {
+			events[i] = bashCall(command)
+		}
+		for i, d := range u.fire(events...) {
+			u.equal(commands[i]+": "+d.Get("decision").Str, commands[i]+": "+verdict)
+		}
+	}
+	for path, verdict := range map[string]string{"/p/.env": "ask", "/h/.ssh/id_rsa": "ask", "/h/.ssh/id_rsa.pub": "allow", "/p/.env.example": "allow"} {
+		u.equal(u.fire(`{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"` + path + `"}}`)[0].Get("decision"), verdict)
+	}
+}
