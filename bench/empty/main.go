@@ -1,0 +1,4 @@
+// Command empty does nothing: no hook in Go can be faster.
+package main
+
+func main() {}
