@@ -57,7 +57,11 @@ func InForce(dirs home.Dirs, paths []string) *config.Snapshot {
 	return config.Current(Sources(dirs, paths), dirs.In(keptFolder))
 }
 
-const keptFolder = "last-good"
+const (
+	keptFolder = "last-good"
+	// maxTranscriptItem is more than any host shows a model of one result.
+	maxTranscriptItem = 1 << 20
+)
 
 // Open returns the app of a server, which follows its files and records every event.
 // The caller must hold the server's lock.
@@ -84,7 +88,10 @@ func DryRun(dirs home.Dirs, snapshot *config.Snapshot) (*App, error) {
 
 func (a *App) assemble() (*App, error) {
 	a.own = append(a.own, a.dirs.Config, a.dirs.Data, a.data)
-	scrub := func(text string) string { return a.loaded.Load().scrubber.Text(text) }
+	scrub := func(text string) string {
+		text, _ = a.loaded.Load().scrubber.TextWithin(text, maxTranscriptItem)
+		return text
+	}
 	var err error
 	if a.sessions, err = session.NewStore(filepath.Join(a.data, "sessions"), filepath.Join(a.scratch, "transcripts"), scrub); err != nil {
 		return nil, errors.Join(err, a.Close())

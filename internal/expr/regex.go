@@ -67,13 +67,15 @@ func (p *pattern) matches(text string) bool {
 }
 
 func (p *pattern) mayMatch(text string) bool {
+	if len(text) >= longText && len(p.needs) > 0 {
+		return slices.ContainsFunc(p.needs, sharedHaystack(text).has)
+	}
 	lower := ""
 	for _, l := range p.needs {
 		within := text
 		if l.anyCase {
 			if lower == "" {
-				// The long s is the one letter that folds to ASCII but is not lowered to it.
-				lower = strings.ReplaceAll(strings.ToLower(text), "ſ", "s")
+				lower = lowered(text)
 			}
 			within = lower
 		}

@@ -40,3 +40,19 @@ func TestEverydayPatternsPassOverUnrelatedTextUnrun(t *testing.T) {
 		}
 	}
 }
+
+func TestPatternsThatShareALongTextStillMatchExactly(t *testing.T) {
+	padding := strings.Repeat("some other words ", longText/8)
+	sources := []string{`\bsudo\b`, `drop table`, `(?i)drop table`, `(?i)SUDO`, `words s`, `rm`, `(doas|sudo) ls$`, `^ls`}
+	// Texts of one length take turns, so that none is mistaken for the last.
+	for _, text := range []string{padding + "sudo ls", "sudo ls" + padding, padding + "DROP Table", padding + "ſUDO l", padding + "nothing"} {
+		for range 2 * searchesBeforeIndex {
+			for _, source := range sources {
+				p, err := compilePattern(source)
+				if err != nil || p.matches(text) != p.regexp.MatchString(text) {
+					t.Fatalf("%s is wrong on a text that ends in %q (error: %v)", source, text[len(text)-10:], err)
+				}
+			}
+		}
+	}
+}
