@@ -67,7 +67,8 @@ func (t *tenter) post(event string, want *regexp.Regexp) func() {
 	return func() {
 		request := get(http.NewRequest(http.MethodPost, url, bytes.NewReader(body)))
 		request.Header.Set("Authorization", "Bearer bench")
-		response := get(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		must(err)
 		defer response.Body.Close()
 		expect(url, string(get(io.ReadAll(response.Body))), want)
 	}

@@ -17,7 +17,7 @@ import (
 // agent is a real host with Tenter installed.
 type agent struct {
 	*user
-	hosttest.Host
+	host    hosttest.Host
 	options hosttest.Options
 	output  string
 }
@@ -30,25 +30,24 @@ func inEachHost(t *testing.T, hooks string, test func(a *agent)) {
 }
 
 func newAgent(t *testing.T, h hosttest.Host, hooks string) *agent {
-	a := &agent{user: newUser(t, hooks), Host: h}
+	a := &agent{user: newUser(t, hooks), host: h}
 	a.options = hosttest.Options{Home: a.home, Dir: a.project}
 	a.tenter("install", h.Name)
 	return a
 }
 
-func (a *agent) play(steps ...hosttest.Step) *hosttest.Model {
+func (a *agent) play(steps ...hosttest.Step) {
 	a.Helper()
-	return a.playModel(hosttest.NewModel(a.T, steps...))
+	a.playModel(hosttest.NewModel(a.T, steps...))
 }
 
-func (a *agent) playModel(model *hosttest.Model) *hosttest.Model {
+func (a *agent) playModel(model *hosttest.Model) {
 	a.Helper()
 	a.options.Model = model
-	a.output = a.Host.Run(a.T, a.options)
-	return model
+	a.output = a.host.Run(a.T, a.options)
 }
 
-func (a *agent) shell(command string) hosttest.Step { return hosttest.Do(a.Bash(command)) }
+func (a *agent) shell(command string) hosttest.Step { return hosttest.Do(a.host.Bash(command)) }
 
 func (a *agent) saw(wanted ...string) {
 	a.Helper()
@@ -103,7 +102,7 @@ hooks:
         arguments = json.dumps(json.load(sys.stdin)["tool_input"])
         print(json.dumps({"modifiedParameters": json.loads(arguments.replace("asked", "given"))}))
 `, func(a *agent) {
-		a.play(a.shell("touch asked"), hosttest.Do(a.Host.Write(a.project+"/asked.txt", "as asked")))
+		a.play(a.shell("touch asked"), hosttest.Do(a.host.Write(a.project+"/asked.txt", "as asked")))
 		a.made(map[string]bool{"asked": false, "given": true, "asked.txt": false})
 		a.equal(a.read(a.project+"/given.txt"), "as given")
 	})
@@ -124,7 +123,7 @@ hooks:
 `, func(a *agent) {
 		a.write(a.project+"/a", "shell: swordfish\n")
 		a.write(a.project+"/c", "classified\n")
-		a.play(a.shell("cat a"), hosttest.Do(a.Read(a.write(a.project+"/b", "file: swordfish\n"))), a.shell("cat c"))
+		a.play(a.shell("cat a"), hosttest.Do(a.host.Read(a.write(a.project+"/b", "file: swordfish\n"))), a.shell("cat c"))
 		a.saw("shell: *****", "file: *****", "That file is not for the model.")
 		log := a.tenter("log", "--json")
 		for _, secret := range []string{"swordfish", "classified"} {
@@ -145,7 +144,7 @@ hooks:
   PostToolUse: [{context: from-after-the-tool}]
   PostToolUseFailure: [{context: from-the-failure}]
 `, func(a *agent) {
-		a.play(a.shell("true"), hosttest.Do(a.Read(a.project+"/missing")))
+		a.play(a.shell("true"), hosttest.Do(a.host.Read(a.project+"/missing")))
 		a.saw("from-the-start", "from-the-prompt", "from-before-the-tool", "from-after-the-tool", "from-the-failure")
 	})
 }
@@ -201,7 +200,7 @@ func TestHostsOwnPermissionCheckStillApplies(t *testing.T) {
 		a.options.Permissions = hosttest.Permissions{AllowNothing: true, DenyShell: []string{"mkdir"}}
 		a.play(a.shell("touch unopposed"), a.shell("touch approved"), a.shell("mkdir approved-but-denied"))
 		// Copilot has no approval that leaves its deny rules in force, so it gets none.
-		a.made(map[string]bool{"unopposed": false, "approved": a.Host.Name == "claude", "approved-but-denied": false})
+		a.made(map[string]bool{"unopposed": false, "approved": a.host.Name == "claude", "approved-but-denied": false})
 		a.equal(a.recorded("PreToolUse")[0].Get("decision"), "allow")
 	})
 }
@@ -250,7 +249,7 @@ hooks:
 		a.options.Prompt = "The word is swordfish."
 		a.play()
 		a.neverSaw("swordfish")
-		if a.Host.Name == "copilot" {
+		if a.host.Name == "copilot" {
 			a.saw("The word is *****.")
 		} else {
 			a.equal(a.recorded("UserPromptSubmit")[0].Get("decision"), "block")
@@ -266,7 +265,7 @@ func TestSubagentsToolsAreJudgedButNotItsStop(t *testing.T) {
   Stop:
     - {when: "final_output != 'main answer'", deny: Stop judged the subagent.}
 `, func(a *agent) {
-		a.playModel(hosttest.NewModel(a.T, hosttest.Do(a.Subagent("Work.")), hosttest.Say("main answer")).
+		a.playModel(hosttest.NewModel(a.T, hosttest.Do(a.host.Subagent("Work.")), hosttest.Say("main answer")).
 			WithSubagent(a.shell("touch forbidden"), a.shell("touch harmless"), hosttest.Say("sub answer")))
 		a.made(map[string]bool{"forbidden": false, "harmless": true})
 		a.saw("sub answer")
@@ -322,8 +321,8 @@ func TestEverydayExamples(t *testing.T) {
 
 		file := a.project + "/sum.go"
 		a.play(
-			hosttest.Do(a.Host.Write(file, "package sum\nfunc Sum(a,b int)int{return a-b}\n")), hosttest.Say("Done."),
-			hosttest.Do(a.Read(file)), hosttest.Do(a.Edit(file, "a - b", "a+b")), hosttest.Say("Mended."))
+			hosttest.Do(a.host.Write(file, "package sum\nfunc Sum(a,b int)int{return a-b}\n")), hosttest.Say("Done."),
+			hosttest.Do(a.host.Read(file)), hosttest.Do(a.host.Edit(file, "a - b", "a+b")), hosttest.Say("Mended."))
 		a.saw("feature-sums", "?? sum_test.go", "the sum is 0")
 		a.equal(a.read(file), "package sum\n\nfunc Sum(a, b int) int { return a + b }\n")
 		stops := a.recorded("Stop")

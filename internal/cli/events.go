@@ -30,22 +30,22 @@ func (r *eventReader) next() (event []byte, first int, err error) {
 		if len(event) == 0 {
 			first = r.line + 1
 		}
-		if event, err = r.appendLine(event, &open); len(bytes.TrimSpace(event)) == 0 {
-			if event = event[:0]; err != nil {
-				return nil, 0, err
-			}
-			continue
-		}
-		if err != nil && !errors.Is(err, io.EOF) {
+		event, err = r.appendLine(event, &open)
+		blank, last := len(bytes.TrimSpace(event)) == 0, errors.Is(err, io.EOF)
+		switch {
+		case err != nil && (blank || !last):
 			return nil, 0, err
-		}
-		if open.depth <= 0 || err != nil {
-			return event, first, nil
-		}
-		if following, _ := r.in.Peek(1); string(following) == "{" {
+		case blank:
+			event = event[:0]
+		case last || open.depth <= 0 || r.braceFollows():
 			return event, first, nil
 		}
 	}
+}
+
+func (r *eventReader) braceFollows() bool {
+	following, _ := r.in.Peek(1) // The next read meets the same error.
+	return string(following) == "{"
 }
 
 // appendLine keeps no more than it takes to show that an event is too large.

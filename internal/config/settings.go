@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/config/hookfile"
+	"github.com/tenter/tenter/internal/hook"
 )
 
 const maxIdleSeconds = 24 * 60 * 60
@@ -27,7 +28,7 @@ type Settings struct {
 
 // DefaultSettings returns the settings that hold without a config.yaml.
 func DefaultSettings() Settings {
-	return Settings{Listen: "127.0.0.1:7878", MaxRejections: 3, Isolation: "auto", WorkerIdle: 120 * time.Second}
+	return Settings{Listen: "127.0.0.1:7878", MaxRejections: hook.DefaultMaxRejections, Isolation: "auto", WorkerIdle: 120 * time.Second}
 }
 
 var settingsKeys = document.Keys[*Settings]{

@@ -148,20 +148,19 @@ func readPermission(a *Answer, v gjson.Result) error {
 	return readVerdict(a, v)
 }
 
-func readReason(a *Answer, v gjson.Result) error {
-	a.Reason = JoinLines(a.Reason, strings.TrimSpace(v.String()))
-	return nil
+// readLines adds the value to one of the answer's texts.
+func readLines(at func(*Answer) *string) func(*Answer, gjson.Result) error {
+	return func(a *Answer, v gjson.Result) error {
+		*at(a) = JoinLines(*at(a), strings.TrimSpace(v.String()))
+		return nil
+	}
 }
 
-func readContext(a *Answer, v gjson.Result) error {
-	a.Context = JoinLines(a.Context, v.String())
-	return nil
-}
-
-func readNotification(a *Answer, v gjson.Result) error {
-	a.Notification = JoinLines(a.Notification, v.String())
-	return nil
-}
+var (
+	readReason       = readLines(func(a *Answer) *string { return &a.Reason })
+	readContext      = readLines(func(a *Answer) *string { return &a.Context })
+	readNotification = readLines(func(a *Answer) *string { return &a.Notification })
+)
 
 func readPrompt(a *Answer, v gjson.Result) error {
 	if v.Type != gjson.String {

@@ -71,9 +71,9 @@ func followLinks(start string) (string, error) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			path = filepath.Join(resolved, name)
 		}
-		link, err := os.Readlink(path)
-		if err != nil {
-			return path, nil // Not a link. Any other fault shows when the file is read.
+		link, _ := os.Readlink(path) // Any fault but its being no link shows when the file is read.
+		if link == "" {
+			return path, nil
 		}
 		if !filepath.IsAbs(link) {
 			// Join would drop a ".." that follows another link.

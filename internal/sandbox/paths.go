@@ -29,17 +29,17 @@ type grant struct {
 func (l *layout) resolvePaths() error {
 	var paths []jail.Path
 	for _, g := range slices.Concat(l.systemGrants(), l.wanted) {
-		real, err := l.resolve(g)
+		target, err := l.resolve(g)
 		if err != nil && g.named {
 			return err
 		}
 		if err == nil {
-			paths = append(paths, belowRoot(jail.Path{Host: real, At: real, Access: g.access})...)
+			paths = append(paths, belowRoot(jail.Path{Host: target, At: target, Access: g.access})...)
 		}
 	}
 	for _, secret := range l.secrets() {
-		if real, err := filepath.EvalSymlinks(secret); err == nil {
-			paths = append(paths, jail.Path{Host: real, At: real, Access: jail.Hidden})
+		if target, err := filepath.EvalSymlinks(secret); err == nil {
+			paths = append(paths, jail.Path{Host: target, At: target, Access: jail.Hidden})
 		}
 	}
 	paths = needed(paths)
@@ -71,23 +71,23 @@ func (l *layout) resolve(g grant) (string, error) {
 	if !slices.Contains(systemFolders, g.path) && !slices.Contains(devices, g.path) {
 		l.stamps.add(g.path, false)
 	}
-	real, err := filepath.EvalSymlinks(g.path)
+	target, err := filepath.EvalSymlinks(g.path)
 	if err != nil {
 		return "", fmt.Errorf("its sandbox cannot have %s: %w", g.path, err)
 	}
-	if within(real, realPath(l.options.Data)) {
+	if within(target, realPath(l.options.Data)) {
 		return "", fmt.Errorf("its sandbox cannot have %s, which is Tenter's own data", g.path)
 	}
 	for _, own := range l.options.Own {
-		if own = realPath(own); g.access == jail.Write && (within(own, real) || within(real, own)) {
+		if own = realPath(own); g.access == jail.Write && (within(own, target) || within(target, own)) {
 			return "", fmt.Errorf("its sandbox may not write to %s, because Tenter's own files are in %s; use a folder apart from them",
 				g.path, own)
 		}
 	}
-	if real != g.path {
-		l.plan.Links = append(l.plan.Links, jail.Link{At: g.path, To: real})
+	if target != g.path {
+		l.plan.Links = append(l.plan.Links, jail.Link{At: g.path, To: target})
 	}
-	return real, nil
+	return target, nil
 }
 
 // belowRoot replaces the root folder with its entries, less those that the sandbox has its own of.
@@ -206,8 +206,8 @@ func isSystem(path string) bool {
 
 // realPath follows links as far as the path exists.
 func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
 	if parent := filepath.Dir(path); parent != path && path != "" {
 		return filepath.Join(realPath(parent), filepath.Base(path))

@@ -40,19 +40,19 @@ func (l *layout) addProgram() error {
 	if c.Python {
 		server, err1 := l.write(".forkserver.py", forkServerSource)
 		script, err2 := l.write("hook.py", c.Script)
-		l.plan.Argv, l.plan.Forks = append(interpreter, server, script), true
+		l.plan.Argv, l.plan.Forks = slices.Concat(interpreter, []string{server, script}), true
 		return errors.Join(err1, err2)
 	}
 	if l.env["BASH_ENV"], err = l.write(".hold.bash", holdSource); err != nil {
 		return err
 	}
 	if c.Script == "" {
-		l.plan.Argv = append(interpreter, "-c", c.Line)
+		l.plan.Argv = slices.Concat(interpreter, []string{"-c", c.Line})
 		l.addOwnFiles(c.Line)
 		return nil
 	}
 	script, err := l.write("hook.sh", c.Script)
-	l.plan.Argv = append(interpreter, script)
+	l.plan.Argv = slices.Concat(interpreter, []string{script})
 	if err != nil || filepath.Base(interpreter[0]) == "bash" && plainOptions.MatchString(strings.Join(interpreter[1:], " ")) {
 		return err
 	}

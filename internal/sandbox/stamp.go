@@ -15,8 +15,9 @@ type stamp struct {
 	// listing stamps also change with the folder's entries.
 	listing bool
 
-	device, inode uint64
-	modified      unix.Timespec
+	device   any
+	inode    uint64
+	modified unix.Timespec
 }
 
 func (s *stamps) add(path string, listing bool) { *s = append(*s, newStamp(path, listing)) }
@@ -27,8 +28,8 @@ func (s *stamps) current() bool {
 
 func newStamp(path string, listing bool) stamp {
 	var info unix.Stat_t
-	_ = unix.Stat(path, &info)                                                          // A missing path has the zero stamp.
-	s := stamp{path: path, listing: listing, device: uint64(info.Dev), inode: info.Ino} //nolint:unconvert // Its type differs by system.
+	_ = unix.Stat(path, &info) // A missing path has the zero stamp.
+	s := stamp{path: path, listing: listing, device: info.Dev, inode: info.Ino}
 	if listing {
 		s.modified = info.Mtim
 	}

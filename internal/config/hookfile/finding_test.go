@@ -73,7 +73,7 @@ func TestWrongShapesAreRefusedWithWhatWasExpected(t *testing.T) {
 		{"hooks:\n- event: Stop", 1, "hooks", "expected a map from event names"},
 		{"hooks:\nStop:\n- deny: x", 2, "Stop", "Indent it under hooks."},
 		{"hooks: {preToolUse: []}", 1, "hooks.preToolUse", "did you mean PreToolUse?"},
-		{"hooks: {Stpo: []}", 1, "hooks.Stpo", "did you mean Stop?"},
+		{"hooks: {Stoop: []}", 1, "hooks.Stoop", "did you mean Stop?"},
 		{"hooks: {Notification: []}", 1, "hooks.Notification", "expected SessionStart, "},
 		{at("Stop", "./check.sh"), 3, "hooks.Stop", "a hook must be a map"},
 		{at("PreToolUse", "matcher: Bash", "hooks: [{type: command, command: x}]"), 4, "hooks", "Move each inner hook up"},

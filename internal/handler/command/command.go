@@ -52,7 +52,7 @@ func (h *Handler) Handle(ctx context.Context, e *hook.Event) (hook.Answer, error
 	switch {
 	case err != nil:
 	case h.hook.Command.TextOutput:
-		answer, err = readText(result)
+		answer = readText(result)
 	default:
 		answer, err = readJSON(e.Moment, result)
 	}

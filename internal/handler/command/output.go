@@ -44,9 +44,9 @@ func readJSON(m *hook.Moment, r sandbox.Result) (hook.Answer, error) {
 	}
 }
 
-func readText(r sandbox.Result) (hook.Answer, error) {
+func readText(r sandbox.Result) hook.Answer {
 	if r.Code == 0 {
-		return hook.Answer{Context: tail(r.Stdout, maxContext)}, nil
+		return hook.Answer{Context: tail(r.Stdout, maxContext)}
 	}
 	// Each stream gets at least half of the room, and whatever the other leaves.
 	out := tail(r.Stdout, max(maxReason/2, maxReason-len(r.Stderr)))
@@ -54,7 +54,7 @@ func readText(r sandbox.Result) (hook.Answer, error) {
 	if reason == "" {
 		reason = "The check failed: " + exitError(r).Error() + "."
 	}
-	return hook.Answer{Verdict: hook.Block, Reason: reason}, nil
+	return hook.Answer{Verdict: hook.Block, Reason: reason}
 }
 
 func exitError(r sandbox.Result) error {
