@@ -72,7 +72,7 @@ func (l *layout) interpreter(words []string) ([]string, error) {
 		words = []string{"bash"}
 	}
 	if filepath.Base(words[0]) == "env" {
-		words = words[max(0, slices.IndexFunc(words[1:], isOperand)+1):]
+		words = l.pastEnv(words[1:])
 	}
 	program := words[0]
 	if !filepath.IsAbs(program) || !isFile(program) && isSystem(program) {
@@ -84,6 +84,18 @@ func (l *layout) interpreter(words []string) ([]string, error) {
 	}
 	l.addInstalled(program)
 	return append([]string{program}, words[1:]...), nil
+}
+
+// pastEnv does what env would with its arguments, and returns the command.
+func (l *layout) pastEnv(words []string) []string {
+	for ; len(words) > 1; words = words[1:] {
+		if name, value, sets := strings.Cut(words[0], "="); sets && isOperand(name) {
+			l.env[name] = value
+		} else if isOperand(words[0]) {
+			break
+		}
+	}
+	return words
 }
 
 func isOperand(word string) bool { return !strings.HasPrefix(word, "-") }
