@@ -31,6 +31,7 @@ type App struct {
 	own []string
 
 	snapshot func() *config.Snapshot
+	extra    []engine.Hook
 	sessions *session.Store
 	engine   *engine.Engine
 	hosts    registry.Hosts
@@ -76,14 +77,34 @@ func Open(dirs home.Dirs, paths []string) (*App, error) {
 	return a.assemble()
 }
 
-// DryRun returns an app that holds a snapshot's hooks, and leaves nothing behind when it is closed.
-func DryRun(dirs home.Dirs, snapshot *config.Snapshot) (*App, error) {
+// Embedding describes an app inside a program other than the server, beside which it can run.
+type Embedding struct {
+	// Snapshot is asked at each event, and returns the same pointer until the files change.
+	Snapshot func() *config.Snapshot
+	// Extra hooks come after those of the files.
+	Extra []engine.Hook
+	// Record writes the audit log, and obeys `tenter pause`.
+	Record bool
+}
+
+// Embed returns an app whose sessions and hooks' /tmp go when it is closed.
+func Embed(dirs home.Dirs, embedding Embedding) (*App, error) {
 	scratch, err := os.MkdirTemp("", "tenter-")
 	if err != nil {
 		return nil, err
 	}
-	a := &App{dirs: dirs, data: scratch, scratch: scratch, snapshot: func() *config.Snapshot { return snapshot }}
+	a := &App{dirs: dirs, data: scratch, scratch: scratch, snapshot: embedding.Snapshot, extra: embedding.Extra}
+	if embedding.Record {
+		if a.audit, err = store.Open(dirs.Audit()); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
 	return a.assemble()
+}
+
+// DryRun returns an app that holds a snapshot's hooks, and leaves nothing behind.
+func DryRun(dirs home.Dirs, snapshot *config.Snapshot) (*App, error) {
+	return Embed(dirs, Embedding{Snapshot: func() *config.Snapshot { return snapshot }})
 }
 
 func (a *App) assemble() (*App, error) {
@@ -132,6 +153,9 @@ func removeTree(dir string) error {
 // Judge decides an event and records it. fit, which may be nil, changes the
 // decision to what the caller can do. The traces still hold the hooks' stderr.
 func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)) hook.Decision {
+	if notice := a.Paused(); notice != "" {
+		return hook.Decision{Verdict: hook.Allow, Notification: notice}
+	}
 	start := time.Now()
 	now := a.current()
 	d := a.engine.Fire(ctx, &now.set, e)
@@ -148,6 +172,14 @@ func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)
 		}
 	}
 	return d
+}
+
+// Paused returns a sentence for the user while hooks are off. A dry run is never paused.
+func (a *App) Paused() string {
+	if a.audit == nil {
+		return ""
+	}
+	return a.dirs.Paused()
 }
 
 // unrecorded refuses an event that left no record. What its hooks objected to still stands.

@@ -61,6 +61,7 @@ func (a *App) current() *loaded {
 	for _, h := range snapshot.Hooks {
 		l.set.Hooks = append(l.set.Hooks, engine.Hook{Hook: h, Handler: handlers[h.Type](h, l)})
 	}
+	l.set.Hooks = append(l.set.Hooks, a.extra...)
 	a.loaded.Store(l)
 	return l
 }

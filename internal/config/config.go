@@ -9,11 +9,15 @@ import (
 
 	"github.com/tenter/tenter/internal/config/disk"
 	"github.com/tenter/tenter/internal/config/document"
+	"github.com/tenter/tenter/internal/config/hookfile"
 	"github.com/tenter/tenter/internal/hook"
 )
 
 // Finding is an error or a warning, with its file, line, field and fix.
 type Finding = document.Finding
+
+// Agent is a custom agent.
+type Agent = hookfile.Agent
 
 // Sources says where the files are.
 type Sources struct {
@@ -29,6 +33,7 @@ type Sources struct {
 type Snapshot struct {
 	// Hooks are in file order, the disabled ones too.
 	Hooks    []*hook.Hook
+	Agents   []*Agent
 	Settings Settings
 	Env      map[string]string
 	// Files are the hook files, whether they loaded or not.

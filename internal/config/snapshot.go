@@ -28,7 +28,8 @@ func (s *scan) assemble() *Snapshot {
 }
 
 func (snap *Snapshot) apply(v *version) {
-	snap.Hooks = append(snap.Hooks, v.hooks...)
+	snap.Hooks = append(snap.Hooks, v.contents.Hooks...)
+	snap.Agents = append(snap.Agents, v.contents.Agents...)
 	if v.settings != nil {
 		snap.Settings = *v.settings
 	}
@@ -78,10 +79,7 @@ func (snap *Snapshot) checkAcrossFiles() {
 		if h.Disabled {
 			continue
 		}
-		if h.Type == hook.TypePrompt {
-			snap.warn(h, "model", "no model is configured, so this prompt hook fails whenever it runs",
-				"Write it as a rule or a command, or set enabled: false.")
-		}
+		snap.checkModel(h)
 		for _, name := range h.Command.Sandbox.Env {
 			if _, set := snap.Env[name]; !set && !strings.Contains(name, "=") {
 				snap.warn(h, "sandbox.env", fmt.Sprintf("sandbox.env names %s, which the env file does not set", name),

@@ -8,7 +8,6 @@ import (
 	"github.com/tenter/tenter/internal/config/disk"
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/config/hookfile"
-	"github.com/tenter/tenter/internal/hook"
 )
 
 // version is one content of a file, parsed. It never changes.
@@ -19,7 +18,7 @@ type version struct {
 	findings   []Finding
 	broken     bool
 
-	hooks    []*hook.Hook
+	contents hookfile.Contents
 	settings *Settings
 	env      map[string]string
 }
@@ -33,7 +32,7 @@ type format struct {
 
 var (
 	hooksFormat = &format{hooks: true, parse: func(v *version, r *document.Report, data []byte) {
-		v.hooks = hookfile.Parse(r, data)
+		v.contents = hookfile.Parse(r, data)
 	}}
 	settingsFormat = &format{parse: func(v *version, r *document.Report, data []byte) {
 		v.settings = parseSettings(r, data)

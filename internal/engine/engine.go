@@ -14,7 +14,7 @@ import (
 // Handler gives one hook's answer to an event.
 type Handler interface {
 	// Handle must return soon after ctx ends, and must not change the event. An
-	// error is a failure of the hook; only the answer's Log is then read.
+	// error is a failure of the hook; only the answer's Log and Work are then read.
 	Handle(ctx context.Context, e *hook.Event) (hook.Answer, error)
 }
 

@@ -72,7 +72,7 @@ func (r *run) execute(ctx context.Context, e *hook.Event) {
 	answer, err := handle(timed, r.hook.Handler, e)
 	r.took += time.Since(start)
 	if err != nil {
-		r.answer, r.err = hook.Answer{Log: answer.Log}, r.cause(ctx, timed, err)
+		r.answer, r.err = hook.Answer{Log: answer.Log, Work: answer.Work}, r.cause(ctx, timed, err)
 		return
 	}
 	r.answer = answer
@@ -221,6 +221,7 @@ func (r *run) trace() hook.Trace {
 		Observed: r.hook.Observe,
 		MS:       hook.Milliseconds(r.took),
 		Stderr:   r.answer.Log,
+		Work:     r.answer.Work,
 	}
 	switch {
 	case r.skipped:

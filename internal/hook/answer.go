@@ -27,6 +27,8 @@ type Answer struct {
 	Notification   string
 	// Log is the hook's stderr. It is kept even when the hook fails.
 	Log string
+	// Work is nil for a hook that has none to tell of.
+	Work *Work
 }
 
 // ErrNoAnswer means that a hook's output holds no JSON object.

@@ -79,6 +79,7 @@ type Trace struct {
 	MS       float64 `json:"ms"`
 	// Stderr is filled in for the audit log only.
 	Stderr string `json:"stderr,omitzero"`
+	Work   *Work  `json:"work,omitzero"`
 }
 
 // Milliseconds is a duration as traces and records give it.

@@ -104,10 +104,6 @@ type refusal struct {
 }
 
 func (s *Server) postEvent(w http.ResponseWriter, r *http.Request) {
-	if notice := s.dirs.Paused(); notice != "" {
-		respond(w, http.StatusOK, hook.Decision{Verdict: hook.Allow, Notification: notice})
-		return
-	}
 	caller := hook.Caller{ID: "admin"}
 	done, err := s.admit()
 	defer done()

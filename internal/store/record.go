@@ -171,7 +171,13 @@ func (b *builder) setDecision(d hook.Decision, hidden hiddenText) {
 	d.Result = b.json("modifiedResult", d.Result)
 	d.Hooks = slices.Clone(d.Hooks)
 	for i := range d.Hooks {
-		d.Hooks[i].Name = b.text("hooks", d.Hooks[i].Name)
+		t := &d.Hooks[i]
+		t.Name = b.text("hooks", t.Name)
+		if t.Work != nil {
+			work := *t.Work
+			work.Steps = slices.Clone(work.Steps)
+			t.Work = &work
+		}
 	}
 	remarks := remarksIn(&d)
 	for _, r := range remarks {
@@ -209,6 +215,9 @@ func remarksIn(d *hook.Decision) []remark {
 	for i := range d.Hooks {
 		t := &d.Hooks[i]
 		add("hooks", &t.Reason, &t.Error, &t.Note, &t.Stderr)
+		for j := 0; t.Work != nil && j < len(t.Work.Steps); j++ {
+			add("hooks", &t.Work.Steps[j].Note, &t.Work.Steps[j].Error)
+		}
 	}
 	return remarks
 }

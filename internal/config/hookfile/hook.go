@@ -18,7 +18,6 @@ const (
 	MaxRejections  = 25
 	maxTimeout     = 300
 	defaultTimeout = 30 * time.Second
-	defaultModel   = "ReasoningFast"
 )
 
 // draft is a hook as it is being read.
@@ -67,11 +66,6 @@ var commonKeys = document.Keys[*draft]{
 	{Name: "canApprove", Read: readCanApprove},
 }
 
-var promptKeys = document.Keys[*draft]{
-	{Name: "prompt", Read: func(d *draft, f document.Field) { d.Prompt = f.Raw() }},
-	{Name: "model", Read: func(d *draft, f document.Field) { d.Model = strings.TrimSpace(f.Raw()) }},
-}
-
 func allKeys() []string {
 	names := commonKeys.Names()
 	for _, t := range types {
@@ -113,7 +107,7 @@ func (f *file) readHook(entry document.Field, d *draft) {
 	t.finish(d)
 	finishTools(d)
 	advise(d)
-	f.hooks = append(f.hooks, d.Hook)
+	f.Hooks = append(f.Hooks, d.Hook)
 }
 
 func typeNamed(f document.Field) *hookType {
@@ -192,11 +186,4 @@ func readCanApprove(d *draft, f document.Field) {
 
 func warnNoEffect(d *draft, f document.Field) {
 	f.Warn(fmt.Sprintf("%s has no effect at %s", f.Key, d.Moment.Name), "Remove it.")
-}
-
-func finishPrompt(d *draft) {
-	d.Model = cmp.Or(d.Model, defaultModel)
-	if prompt := d.entry.Get("prompt"); prompt.IsBlank() {
-		prompt.Fail("a prompt hook needs a prompt", "Add prompt: with the question for the model.")
-	}
 }

@@ -12,16 +12,22 @@ import (
 	"github.com/tenter/tenter/internal/hook"
 )
 
+// Contents is what one file defines.
+type Contents struct {
+	Hooks  []*hook.Hook
+	Agents []*Agent
+}
+
 // file is a hook file as it is being read.
 type file struct {
-	path  string
-	hooks []*hook.Hook
+	Contents
+	path string
 	// count is the number of hooks so far at each moment.
 	count map[*hook.Moment]int
 }
 
-// Parse returns the hooks in data. They are fit to run only if it reported no error.
-func Parse(report *document.Report, data []byte) []*hook.Hook {
+// Parse returns what data defines. It is fit to run only if it reported no error.
+func Parse(report *document.Report, data []byte) Contents {
 	f := &file{path: report.File, count: map[*hook.Moment]int{}}
 	if len(data) == 0 {
 		report.At(document.WholeFile, 1).Warn("the file is empty", "Remove it, or write hooks: {} to say that it has none.")
@@ -33,7 +39,7 @@ func Parse(report *document.Report, data []byte) []*hook.Hook {
 			}
 		}
 	}
-	return f.hooks
+	return f.Contents
 }
 
 // readEvents reads a map of event names to their hooks.

@@ -18,7 +18,7 @@ const path = "/conf/hooks/f.yaml"
 
 func parse(path, text string) ([]*hook.Hook, []document.Finding) {
 	report := &document.Report{File: path}
-	hooks := hookfile.Parse(report, []byte(text))
+	hooks := hookfile.Parse(report, []byte(text)).Hooks
 	return hooks, report.Findings
 }
 

@@ -106,6 +106,7 @@ func (f *file) readAgent(e envelope) {
 		}
 	}
 	f.readEvents(events, e.name.Peek())
+	f.Agents = append(f.Agents, readAgent(f.path, e))
 }
 
 // refuseStrayHooks fails a field that holds hooks where none would be read.
