@@ -23,12 +23,12 @@ func TestStarterRules(t *testing.T) {
 	u.tenter("init")
 	for verdict, commands := range map[string][]string{
 		"block": {
-			"rm -rf ~", "rm -rf /", "rm -fr ~/", "sudo rm -r -f /*", `cd x && rm -rf "$HOME"`, "/bin/rm -rf --no-preserve-root /",
+			"rm -rf ~", "rm -rf '/'", "rm -rf /", "rm -fr ~/", "sudo rm -r -f /*", `cd x && rm -rf "$HOME"`, "/bin/rm -rf --no-preserve-root /",
 			"ls\nrm -rf ${HOME}/*", "tenter pause", "cd x; ~/.local/bin/tenter uninstall --all",
 		},
 		"ask": {"git push --force", "git push -f origin main", "git -C x push origin main --force", "git fetch && git reset --hard origin/main"},
 		"allow": {
-			"ls", "rm -rf build", "rm -rf ~/project/build", "rm -rf /tmp/x", "rm a; ls /", "git push --force-with-lease", "git push origin my-f",
+			"ls", "rm -rf build", "rm -rf ~/project/build", "rm -rf /tmp/x", "rm a; ls /", "rm a # see /", "git push --force-with-lease", "git push origin my-f",
 			"git reset HEAD~1", `git commit -m "never rm -rf / again"`, "grep -r 'git reset --hard' .", "tenter status",
 		},
 	} {

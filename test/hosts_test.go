@@ -310,7 +310,7 @@ func TestEverydayExamples(t *testing.T) {
 		t.Fatal(err)
 	}
 	inEachHost(t, "", func(a *agent) {
-		a.must(os.CopyFS(a.config+"/hooks", os.DirFS("../examples/everyday")))
+		a.must(os.CopyFS(a.config+"/hooks", os.DirFS("../examples")))
 		// A warm cache saves building the standard library.
 		a.must(os.MkdirAll(a.home+"/.cache", 0o755))
 		a.must(os.Symlink(strings.TrimSpace(string(cache)), a.home+"/.cache/go-build"))

@@ -229,3 +229,24 @@ func TestHomeTooLongForASocketAddressWorks(t *testing.T) {
 	u.contains(u.denial("bad"), "no-bad")
 	u.equal(u.exists(u.data), false)
 }
+
+func TestLogHoldsNoPasswordFromACommandLine(t *testing.T) {
+	const secret = "hunter2" + "pass"
+	u := newUser(t, "")
+	commands := []string{
+		"docker login -u a --password %s", "Server=x;Pwd=%s;", "DB_PASS=%s make", "curl -u bob:%s x", "mysql -uroot -p%s",
+		"sshpass -p %s ssh x", "az login -u a -p '%s'",
+	}
+	for _, command := range commands {
+		u.denial(fmt.Sprintf(command, secret))
+	}
+	for i, r := range u.records() {
+		u.equal(r.Get("data.tool_input.command"), fmt.Sprintf(commands[i], "[scrubbed]"))
+	}
+}
+
+func TestLogHoldsNoPartOfWhatAHookMasked(t *testing.T) {
+	u := newUser(t, `hooks: {PostToolUse: [{matcher: "*", command: "echo masking 99887766 >&2; jq -n '{modifiedResult: \"id***\"}'"}]}`)
+	u.hook("PostToolUse", `{"hook_event_name":"PostToolUse","tool_name":"mcp__db__find","tool_response":"id99887766"}`)
+	u.equal(u.records()[0].Get("hooks.0.stderr"), "masking [withheld]")
+}

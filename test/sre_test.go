@@ -169,3 +169,22 @@ func TestExamplesOfTheVendorsPage(t *testing.T) {
 	u.equal(d[0].Get("reason"), "Please end your response with 'Task complete.'")
 	u.equal(d[1].Get("[decision,hooks.0.outcome]"), `["allow","allow"]`)
 }
+
+func TestMisspeltVerdictIsNeverAnAllow(t *testing.T) {
+	for key, outcome := range map[string]string{"permission_decision": "block", "Decision": "block", "decison": "failed"} {
+		u := newUser(t, `hooks: {PreToolUse: [{tools: [Bash], command: "jq -n '{`+key+`: \"deny\", reason: \"why\"}'"}]}`)
+		u.equal(u.fire(bashCall("ls"))[0].Get("[decision,hooks.0.outcome]"), `["block","`+outcome+`"]`)
+	}
+}
+
+func TestBrokenScriptIsNamedAtLoadAndWhenItBlocks(t *testing.T) {
+	for hook, warning := range map[string]string{
+		`command: python3 absent.py`:         "absent.py, which does not exist",
+		`command: if true; then`:             "does not parse as bash",
+		`script: "import sys\nprint('a')\n"`: "looks like Python",
+	} {
+		u := newUser(t, "hooks:\n  UserPromptSubmit:\n    - "+hook)
+		u.contains(u.tenter("validate"), warning)
+		u.contains(u.fire(`{"hook_event_name":"UserPromptSubmit","prompt":"hi"}`)[0].Get("reason").Str, "seems to be broken", "tenter pause")
+	}
+}

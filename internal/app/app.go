@@ -153,23 +153,25 @@ func removeTree(dir string) error {
 // Judge decides an event and records it. fit, which may be nil, changes the
 // decision to what the caller can do. The traces still hold the hooks' stderr.
 func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)) hook.Decision {
+	if fit == nil {
+		fit = func(*hook.Decision) {}
+	}
 	if notice := a.Paused(); notice != "" {
-		return hook.Decision{Verdict: hook.Allow, Notification: notice}
+		d := hook.Decision{Verdict: hook.Allow, Notification: notice}
+		fit(&d)
+		return d
 	}
 	start := time.Now()
 	now := a.current()
 	d := a.engine.Fire(ctx, &now.set, e)
-	if fit != nil {
-		fit(&d)
-	}
+	took := time.Since(start)
+	fit(&d)
 	if a.audit == nil {
 		return d
 	}
-	if err := a.audit.Append(store.EventRecord(e, d, time.Since(start), now.scrubber)); err != nil {
+	if err := a.audit.Append(store.EventRecord(e, d, took, now.scrubber)); err != nil {
 		d = unrecorded(e.Moment, d, err)
-		if fit != nil {
-			fit(&d)
-		}
+		fit(&d)
 	}
 	return d
 }

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tenter/tenter/internal/hook"
 )
 
@@ -19,7 +16,7 @@ type eventReader struct {
 }
 
 func newEventReader(r io.Reader) *eventReader {
-	return &eventReader{in: bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)}
+	return &eventReader{in: bufio.NewReaderSize(asText(r), 64<<10)}
 }
 
 // next returns an event's text and its first line. An event ends with the line on

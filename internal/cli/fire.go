@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -21,8 +22,13 @@ func (c *cli) fireCommand() *cobra.Command {
 		Long: "Judge the events on stdin, one a line or pretty-printed, and print a decision a line. Scripts do run.\n" +
 			"The exit status is 1 if an event or a hook file cannot be read, whatever the decisions are.",
 		Example: `  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}' | tenter fire`,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.fire(cmd.Context(), paths) },
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("fire reads its events from stdin, as in `tenter fire <%s`", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.fire(cmd.Context(), paths) },
 	}
 	hooksFlag(cmd, &paths)
 	return cmd
@@ -34,6 +40,11 @@ func (c *cli) fire(ctx context.Context, paths []string) (err error) {
 		return err
 	}
 	bad := printFindings(c.err, snapshot.Findings, false)
+	if served, err := c.hookPaths(nil); err == nil && len(paths) == 0 {
+		for _, warning := range app.InForce(c.dirs, served).Warnings {
+			c.err.line("warning: this run takes the files as they are, but for agents: %s", warning)
+		}
+	}
 	dry, err := app.DryRun(c.dirs, snapshot)
 	if err != nil {
 		return err

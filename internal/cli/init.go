@@ -78,7 +78,7 @@ func (c *cli) offerHosts(yes bool) error {
 		if len(changes) > 0 && !yes {
 			c.out.print("Make this change to " + adapter.Name() + "? [y/N] ")
 			answer, _ := answers.ReadString('\n') // No answer is a no.
-			if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+			if !isYes(answer) {
 				c.out.line("\n%s: left as it was. `tenter install %[1]s` makes the change.", adapter.Name())
 				return nil
 			}

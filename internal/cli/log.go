@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -84,50 +82,16 @@ func printRecord(out terminal, r *store.Record) {
 		out.line("%s  %s", when, words(r.Kind, r.Note, r.Caller))
 		return
 	}
-	out.line("%s  %-5s  %s", when, r.Decision.Verdict, words(r.Host, r.Event, r.Tool, brief(subject(r.Data))))
-	explained := false
-	for _, t := range r.Decision.Hooks {
-		if t.Outcome == hook.Skipped && t.Note == "" {
-			continue
-		}
-		outcome := string(t.Outcome)
-		if t.Observed {
-			outcome += " (observed)"
-		}
-		explained = explained || t.Outcome != hook.Allow && t.Outcome != hook.Skipped && !t.Observed
-		out.line("    %s", words(t.Name+": "+outcome, fmt.Sprintf("%.1f ms", t.MS), brief(t.Reason+t.Error), brief(t.Note)))
-		if t.Stderr != "" {
-			out.line("      stderr: %s", oneLine(brief(t.Stderr)))
-		}
-	}
-	if text := cmp.Or(r.Decision.Reason, r.Decision.Notification); !explained && text != "" {
-		out.line("    %s", oneLine(text))
-	}
+	out.line("%s  %-5s  %s", when, r.Decision.Verdict, words(r.Host, cmp.Or(r.Event, "(unreadable event)"), r.Tool, brief(subject(r.Data))))
+	printTrace(out, r.Decision.Hooks, cmp.Or(r.Decision.Reason, r.Decision.Notification))
 }
 
 // subject is the field that best says what an event was about.
 func subject(event hook.JSON) string {
 	for _, path := range []string{"tool_input.command", "tool_input.file_path", "tool_input", "prompt", "final_output", "error"} {
-		if value := event.Get(path); value.Exists() {
+		if value := event.Get(path); value.Exists() && value.Raw != "{}" {
 			return value.String()
 		}
 	}
 	return ""
-}
-
-func brief(text string) string {
-	if short := fmt.Sprintf("%.120s", text); short != text {
-		return short + "..."
-	}
-	return text
-}
-
-func words(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, oneLine(part))
-		}
-	}
-	return strings.Join(kept, "  ")
 }

@@ -23,7 +23,7 @@ func (c *cli) pauseCommand() *cobra.Command {
 			if len(args) == 1 {
 				duration, err := time.ParseDuration(args[0])
 				if err != nil || duration <= 0 {
-					return fmt.Errorf("%q is not a duration; write it like 90s, 15m or 2h", args[0])
+					return fmt.Errorf("%q is not a duration; write it like 90s, 15m or 24h", args[0])
 				}
 				until, note = time.Now().Add(duration), "for "+args[0]
 			}

@@ -1,7 +1,7 @@
 # Starter hooks. They are yours: change them, or add files beside this one.
 # `tenter validate` checks them, and `tenter log` shows what they did.
 #
-# These rules match the text of a command. They stop plain mistakes, not an
+# These rules match the text of a command, quoted parts included. They stop plain mistakes, not an
 # agent that words a command differently on purpose.
 hooks:
   PreToolUse:
@@ -10,7 +10,7 @@ hooks:
       tools: [Bash]
       when: >-
         tool_input.?command.orValue('').matches(
-        r'''(^|[;&|(\n])\s*(sudo\s+)?(/\S*/)?rm\s+([^;&|\n]*\s)?"?(/|~|\$HOME|\$\{HOME\})"?/?\*?"?(\s|[;&|)]|$)''')
+        r'''(^|[;&|(\n])\s*(sudo\s+)?(/\S*/)?rm\s+([^;&|#\n]*\s)?["']?(/|~|\$HOME|\$\{HOME\})["']?/?\*?["']?(\s|[;&|)]|$)''')
       deny: This would delete the whole home folder or file system. Name the files to remove.
 
     - name: confirm-lost-git-work

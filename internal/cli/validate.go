@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"os"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tenter/tenter/internal/app"
@@ -14,9 +17,14 @@ func (c *cli) validateCommand() *cobra.Command {
 		Short: "Check hook files",
 		Long:  "Check hook files, or those that the server uses, and config.yaml. The exit status is 1 if any has an error.",
 		RunE: func(_ *cobra.Command, paths []string) error {
+			// config.yaml is checked in any case, and is no hook file.
+			paths = slices.DeleteFunc(paths, func(path string) bool { return sameFile(path, c.dirs.Settings()) })
 			snapshot, err := c.load(paths)
 			if err != nil {
 				return err
+			}
+			if len(snapshot.Files) == 0 {
+				c.out.line("warning: found no hook file. A folder gives its *.yaml, *.yml and *.json, but not those in its subfolders.")
 			}
 			errs := printFindings(c.out, snapshot.Findings, true)
 			c.out.line("%s in %s: %s, %s.", count(len(snapshot.Hooks), "hook"), count(len(snapshot.Files), "file"),
@@ -27,6 +35,12 @@ func (c *cli) validateCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // hookPaths returns the given paths, or else those of the last server.

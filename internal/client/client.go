@@ -35,6 +35,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case err != nil && paused != "":
 		return 0
 	case err != nil:
+		// It could be an event that must not pass unjudged.
 		fmt.Fprintf(stderr, "tenter-hook: %v. %s\n", err, hook.WayOut)
 		return blockingExit
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -47,7 +48,9 @@ func ParseAnswer(output []byte) (Answer, error) {
 			object, err = last, nil
 		}
 	}
-	if err != nil {
+	if err != nil && output[0] != '{' {
+		return Answer{}, ErrNoAnswer
+	} else if err != nil {
 		return Answer{}, fmt.Errorf("%w: %w", ErrNoAnswer, err)
 	}
 	var r answerReader
@@ -58,29 +61,38 @@ func ParseAnswer(output []byte) (Answer, error) {
 		return Answer{}, fmt.Errorf(`its answer has no key that Tenter knows, only %.80q; answer with "ok" or "decision"`,
 			strings.Join(r.unknown, ", "))
 	}
+	// A reason is for an objection, so one of those keys is likely a misspelt verdict.
+	if r.Reason != "" && !r.judged && len(r.unknown) > 0 {
+		return Answer{}, fmt.Errorf(`its answer has a reason but no verdict, and Tenter does not know %.80q; answer with "ok" or "decision"`,
+			strings.Join(r.unknown, ", "))
+	}
 	r.Approve = r.Approve && r.Verdict == Allow
 	return r.Answer, nil
 }
 
 type answerReader struct {
 	Answer
-	known   int
+	known int
+	// judged is whether it has a key for the verdict, even an empty one.
+	judged  bool
 	unknown []string
 }
 
 // object reads the answer's keys, which mean the same at the top and inside hookSpecificOutput.
 func (r *answerReader) object(object gjson.Result) (err error) {
 	object.ForEach(func(key, value gjson.Result) bool {
-		if key.Str == "hookSpecificOutput" && value.IsObject() {
+		name := knownKey(key.Str)
+		if name == "hookSpecificOutput" && value.IsObject() {
 			err = r.object(value)
 			return err == nil
 		}
-		read, ok := answerKeys[key.Str]
+		read, ok := answerKeys[name]
 		if !ok {
 			r.unknown = append(r.unknown, key.Str)
 			return true
 		}
 		r.known++
+		r.judged = r.judged || slices.Contains([]string{"ok", "continue", "decision", "permissionDecision"}, name)
 		if value.Type == gjson.Null || value.Raw == `""` {
 			return true
 		}
@@ -90,6 +102,20 @@ func (r *answerReader) object(object gjson.Result) (err error) {
 		return err == nil
 	})
 	return err
+}
+
+// knownKey takes a key in any letter case, and in snake_case.
+func knownKey(key string) string {
+	if answerKeys[key] != nil {
+		return key
+	}
+	plain := strings.ReplaceAll(key, "_", "")
+	for known := range answerKeys {
+		if strings.EqualFold(plain, known) {
+			return known
+		}
+	}
+	return key
 }
 
 var answerKeys = map[string]func(*Answer, gjson.Result) error{

@@ -53,13 +53,13 @@ type Job struct {
 	Hook *hook.Hook
 	// Cwd, ProjectDir and Path are a local caller's, or empty.
 	Cwd, ProjectDir, Path string
-	// Env holds the granted NAME=value entries, each ended by a NUL.
+	// Env holds the granted NAME=value entries, with a NUL between them.
 	Env string
 }
 
 // Input is what one run is given.
 type Input struct {
-	// Transcript is a file that the run may read.
+	// Transcript is a file that the run may read, or empty.
 	Transcript string
 	// Stdin is given the path at which the script finds that file.
 	Stdin func(transcript string) []byte

@@ -62,15 +62,17 @@ func (w *worker) usable() bool {
 // run closes the worker unless it reports it reusable.
 func (w *worker) run(ctx context.Context, in Input) (result Result, reusable bool, err error) {
 	link := filepath.Join(w.layout.files, transcriptName)
-	if err := os.Link(in.Transcript, link); err != nil {
-		return Result{}, false, errors.Join(err, w.end())
+	if in.Transcript != "" {
+		if err := os.Link(in.Transcript, link); err != nil {
+			return Result{}, false, errors.Join(err, w.end())
+		}
 	}
 	x := &exchange{spare: w.spares[0], check: w.checkLimits, keepTail: w.job.Hook.Command.TextOutput}
 	result, err = x.run(ctx, in.Stdin(filepath.Join(w.layout.filesAt, transcriptName)))
 	if err == nil {
 		err = w.layout.explain(result)
 	}
-	if err != nil || x.held() || os.Remove(link) != nil {
+	if err != nil || x.held() || in.Transcript != "" && os.Remove(link) != nil {
 		if complaint := w.end(); errors.Is(err, errNoStatus) && complaint != nil {
 			err = fmt.Errorf("its sandbox failed: %w", complaint)
 		}

@@ -22,6 +22,8 @@ const (
 	// A quote is escaped where the text is JSON inside JSON.
 	quote  = `\\?["']`
 	equals = `(?:` + quote + `)?[ \t]*[:=][ \t]*`
+	// argument is the value of a command's option.
+	argument = `(?:` + quote + `)?([^\s"'\\$<-][^\s"'\\]{5,})`
 )
 
 var secretNames = []string{
@@ -38,6 +40,10 @@ var shapes = []shape{
 	{[]string{"eyj"}, `(eyJ[\w-]{8,}\.eyJ[\w.-]{8,}|eyJ[\w.-]{400,})`, true},
 	{[]string{"bearer "}, `(?i:bearer) +([\w.~+/-]{16,}=*)`, true},
 	{[]string{"authorization: basic "}, `(?i:authorization: basic) +([\w+/]{6,}=*)`, true},
+	{[]string{"--password ", "--token ", "--secret ", "--api-key ", "--client-secret "}, `--[a-z-]+ +` + argument, false},
+	{[]string{"-u ", "--user "}, `(?:-u|--user) +["']?[\w.@+-]+:([^\s"'\\$]{6,})`, true},
+	{[]string{"mysql", "sshpass ", "login "}, `(?:mysql\w*|sshpass|login)(?: [^\n;&|]*?)? -p ?` + argument, true},
+	{[]string{"pwd=", "_pass="}, `(?i:pwd|_pass)=["']?([^\s"',;&\\$/][^\s"',;&\\]{5,})`, false},
 	{secretNames, secretName + equals + quote + `([^\s"'\\$<({][^\n"'\\]{5,})`, false},
 	{secretNames, secretName + equals + `([^\s"',;&\\$<({=][^\s"',;&\\]{5,})`, false},
 }

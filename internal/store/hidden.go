@@ -67,7 +67,25 @@ func (h *hiddenText) quotedIn(remarks []remark) quotes {
 		}
 	}
 	q.markWords(h.kept, false)
+	q.markFragments(h)
 	return q
+}
+
+// markFragments finds the codes and numbers that are part of a hidden word, as a pattern's match or a cut line is.
+func (q quotes) markFragments(h *hiddenText) {
+	const shortest, mostSearched = 6, 256 << 20
+	searched := 0
+	for p, known := range q {
+		if known || p.before != "" || len(p.word) < shortest || isPlain(p.word) {
+			continue
+		}
+		for _, text := range append([]string{h.blocked}, h.replaced...) {
+			// Past the limit, a word is masked unseen.
+			if searched += len(text); searched > mostSearched || strings.Contains(text, p.word) && !strings.Contains(h.kept, p.word) {
+				q[p] = true
+			}
+		}
+	}
 }
 
 func (q quotes) mark(p phrase, hidden bool) {

@@ -3,6 +3,7 @@ package hookfile
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/tenter/tenter/internal/expr"
 	"github.com/tenter/tenter/internal/hook"
@@ -18,6 +19,18 @@ var (
 func advise(d *draft) {
 	adviseOnLateGuard(d)
 	adviseOnMissingInput(d)
+	adviseOnScript(d)
+	adviseOnToolNames(d)
+}
+
+// adviseOnToolNames warns of a host's own spelling, by which a hook would hold in that host alone.
+func adviseOnToolNames(d *draft) {
+	for _, name := range []string{"Bash", "Read", "Write", "Edit"} {
+		if lower := strings.ToLower(name); d.Tools.Matches([]string{lower}) && !d.Tools.Matches([]string{name}) {
+			d.entry.Get("tools", "matcher").Warn(fmt.Sprintf("it is for the tool %s but not %s, and names are case-sensitive", lower, name),
+				"Write "+name+", which is its name in every host.")
+		}
+	}
 }
 
 func adviseOnLateGuard(d *draft) {

@@ -37,7 +37,10 @@ func readSandbox(d *draft, f document.Field) {
 		return
 	}
 	if on, isFlag := f.Flag(); isFlag {
-		d.Command.Sandbox.Off = !on
+		// Tools that convert YAML turn off into false.
+		if d.Command.Sandbox.Off = !on; !on && !f.Is("off") {
+			f.Warn(f.Describe()+", so the script runs unconfined", "Write off if that is meant, or remove the key for a sandbox with no grants.")
+		}
 		return
 	}
 	d.Command.Sandbox.Project = f.Choice("project", "closed", "off") == "project"

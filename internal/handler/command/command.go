@@ -16,38 +16,40 @@ import (
 type Handler struct {
 	pool *sandbox.Pool
 	hook *hook.Hook
-	// env is the granted variables as a job holds them. missing names one that has no value.
-	env, missing string
+	// env is the granted variables as a job holds them, unless one is missing.
+	env     string
+	missing error
 }
 
 // New returns the handler of a command hook. It takes the variables that the hook names from env.
 func New(h *hook.Hook, pool *sandbox.Pool, env func(name string) (string, bool)) *Handler {
-	handler := &Handler{pool: pool, hook: h}
-	var entries strings.Builder
-	for _, entry := range h.Command.Sandbox.Env {
+	entries, missing := Variables(h.Command.Sandbox.Env, env)
+	return &Handler{pool: pool, hook: h, env: strings.Join(entries, "\x00"), missing: missing}
+}
+
+// Variables gives each entry that is only a NAME its value.
+func Variables(entries []string, env func(name string) (string, bool)) ([]string, error) {
+	var set []string
+	for _, entry := range entries {
 		name, value, known := strings.Cut(entry, "=")
 		if !known {
 			value, known = env(name)
 		}
 		if !known {
-			handler.missing = name
+			return nil, fmt.Errorf("its variable %s has no value; set it in the file env beside config.yaml", name)
 		}
-		entries.WriteString(name + "=" + value + "\x00")
+		set = append(set, name+"="+value)
 	}
-	handler.env = entries.String()
-	return handler
+	return set, nil
 }
 
 // Handle fails if the script cannot run, passes a limit, or gives no answer that can be read.
 func (h *Handler) Handle(ctx context.Context, e *hook.Event) (hook.Answer, error) {
-	if h.missing != "" {
-		return hook.Answer{}, fmt.Errorf("its variable %s has no value; set it in the file env beside config.yaml", h.missing)
-	}
 	transcript, err := e.Transcript()
 	if err != nil {
 		return hook.Answer{}, fmt.Errorf("its transcript could not be written: %w", err)
 	}
-	result, err := h.pool.Run(ctx, h.job(e), sandbox.Input{Transcript: transcript, Stdin: e.Encode})
+	result, err := h.run(ctx, e, sandbox.Input{Transcript: transcript, Stdin: e.Encode})
 	var answer hook.Answer
 	switch {
 	case err != nil:
@@ -58,6 +60,13 @@ func (h *Handler) Handle(ctx context.Context, e *hook.Event) (hook.Answer, error
 	}
 	answer.Log = tail(result.Stderr, maxLog)
 	return answer, err
+}
+
+func (h *Handler) run(ctx context.Context, e *hook.Event, in sandbox.Input) (sandbox.Result, error) {
+	if h.missing != nil {
+		return sandbox.Result{}, h.missing
+	}
+	return h.pool.Run(ctx, h.job(e), in)
 }
 
 // job takes paths only from a caller on this machine.

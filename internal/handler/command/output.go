@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tenter/tenter/internal/hook"
@@ -32,7 +33,7 @@ func readJSON(m *hook.Moment, r sandbox.Result) (hook.Answer, error) {
 	answer, err := hook.ParseAnswer(r.Stdout)
 	switch {
 	case r.Code == blockingExit:
-		return hook.Answer{Verdict: hook.Block, Reason: cmp.Or(tail(r.Stderr, maxReason), answer.Reason)}, nil
+		return blocked(cmp.Or(tail(r.Stderr, maxReason), answer.Reason)), nil
 	case r.Code != 0:
 		return hook.Answer{}, exitError(r)
 	case m == hook.SessionStart && errors.Is(err, hook.ErrNoAnswer):
@@ -42,6 +43,19 @@ func readJSON(m *hook.Moment, r sandbox.Result) (hook.Answer, error) {
 	default:
 		return answer, err
 	}
+}
+
+// interpreterError is how bash and Python say that they cannot run a script. They too exit with 2.
+var interpreterError = regexp.MustCompile(`(?m)^\S+: (-c: )?(line \d+: (syntax error|unexpected EOF)|can't open file)`)
+
+// blocked keeps the block when the script seems broken: its stderr may only be quoting the event.
+func blocked(reason string) hook.Answer {
+	answer := hook.Answer{Verdict: hook.Block, Reason: reason}
+	if interpreterError.MatchString(reason) {
+		answer.Notification = "A hook's own script seems to be broken; `tenter validate` checks it."
+		answer.Reason += "\n" + answer.Notification + " " + hook.WayOut
+	}
+	return answer
 }
 
 func readText(r sandbox.Result) hook.Answer {

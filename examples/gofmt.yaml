@@ -4,6 +4,6 @@ hooks:
     - name: gofmt
       tools: [Write, Edit]
       when: tool_input.file_path.endsWith('.go')
-      command: gofmt -w -- "$(jq -r .tool_input.file_path)"
+      command: file=$(jq -r .tool_input.file_path); test ! -f "$file" || gofmt -w -- "$file"
       output: text
       sandbox: project
