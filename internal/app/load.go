@@ -21,7 +21,7 @@ const AdminTokenVariable = "TENTER_ADMIN_TOKEN"
 // handlers has a line for each of [hook.Types].
 var handlers = map[*hook.Type]func(*hook.Hook, *loaded) engine.Handler{
 	hook.TypeCommand: func(h *hook.Hook, l *loaded) engine.Handler { return command.New(h, l.pool, l.variable) },
-	hook.TypePrompt:  func(h *hook.Hook, _ *loaded) engine.Handler { return prompt.New(h) },
+	hook.TypePrompt:  func(h *hook.Hook, l *loaded) engine.Handler { return prompt.New(h, l.Settings.Models, l.variable) },
 	hook.TypeRule:    func(h *hook.Hook, _ *loaded) engine.Handler { return rule.New(h) },
 }
 

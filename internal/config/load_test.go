@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -156,7 +157,7 @@ func TestSettings(t *testing.T) {
 		{"maxRejections: 1\n---\nmaxRejections: 2", "second document", defaults},
 	} {
 		s := config.Load(config.Sources{Settings: write(t, filepath.Join(t.TempDir(), "config.yaml"), c.text)})
-		if s.Settings != c.want || (len(s.Faults) > 0) != (c.fault != "") {
+		if !reflect.DeepEqual(s.Settings, c.want) || (len(s.Faults) > 0) != (c.fault != "") {
 			t.Errorf("%q gave %+v and faults %q", c.text, s.Settings, s.Faults)
 		}
 		expectText(t, s.Faults, c.fault)

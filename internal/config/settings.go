@@ -8,6 +8,7 @@ import (
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/config/hookfile"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/model"
 )
 
 const maxIdleSeconds = 24 * 60 * 60
@@ -24,6 +25,8 @@ type Settings struct {
 	Isolation string
 	// WorkerIdle is how long an unused warm worker stays.
 	WorkerIdle time.Duration
+	// Models are what prompt hooks and agents may ask.
+	Models model.Catalog
 }
 
 // DefaultSettings returns the settings that hold without a config.yaml.
@@ -40,6 +43,7 @@ var settingsKeys = document.Keys[*Settings]{
 		s.MaxRejections = f.Int(1, hookfile.MaxRejections)
 	}},
 	{Name: "sandbox", Read: sandboxSettingsKeys.ReadMap},
+	{Name: "models", Read: readModels},
 }
 
 var sandboxSettingsKeys = document.Keys[*Settings]{
@@ -65,7 +69,10 @@ func parseSettings(report *document.Report, data []byte) *Settings {
 
 func readListen(s *Settings, f document.Field) {
 	s.Listen = f.Peek()
-	_, port, err := net.SplitHostPort(s.Listen)
+	host, port, err := net.SplitHostPort(s.Listen)
+	if ip := net.ParseIP(host); ip != nil && !ip.IsLoopback() {
+		f.Warn(f.Describe()+", which is not on loopback, so the HTTP API will be off", "Write 127.0.0.1 as its host.")
+	}
 	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"sync"
 	"testing"
 	"time"
@@ -198,7 +199,7 @@ func TestSettingsAndEnvKeepTheirLastGoodVersions(t *testing.T) {
 	}
 	must(t, os.Remove(h.path("config.yaml")))
 	must(t, os.Remove(h.path("env")))
-	if s := h.Current(); s.Settings != config.DefaultSettings() || len(s.Env) > 0 || len(h.keptModes()) != 2 {
+	if s := h.Current(); !reflect.DeepEqual(s.Settings, config.DefaultSettings()) || len(s.Env) > 0 || len(h.keptModes()) != 2 {
 		t.Errorf("after removal: %+v, %v and %d copies", s.Settings, s.Env, len(h.keptModes()))
 	}
 }
