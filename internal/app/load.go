@@ -1,7 +1,6 @@
 package app
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -20,9 +19,12 @@ const AdminTokenVariable = "TENTER_ADMIN_TOKEN"
 
 // handlers has a line for each of [hook.Types].
 var handlers = map[*hook.Type]func(*hook.Hook, *loaded) engine.Handler{
-	hook.TypeCommand: func(h *hook.Hook, l *loaded) engine.Handler { return command.New(h, l.pool, l.variable) },
-	hook.TypePrompt:  func(h *hook.Hook, l *loaded) engine.Handler { return prompt.New(h, l.Settings.Models, l.variable) },
+	hook.TypeCommand: func(h *hook.Hook, l *loaded) engine.Handler { return command.New(h, l.pool, l.Variable) },
+	hook.TypePrompt:  func(h *hook.Hook, l *loaded) engine.Handler { return prompt.New(h, l.Settings.Models, l.Variable) },
 	hook.TypeRule:    func(h *hook.Hook, _ *loaded) engine.Handler { return rule.New(h) },
+
+	hook.TypeWorkflow: workflowHandler,
+	hook.TypeHTTP:     httpHandler,
 }
 
 // loaded is a snapshot of the files, made ready to run.
@@ -31,14 +33,6 @@ type loaded struct {
 	set      engine.Set
 	pool     *sandbox.Pool
 	scrubber *scrub.Scrubber
-}
-
-// variable looks in the file env first, and then in the process's own variables.
-func (l *loaded) variable(name string) (string, bool) {
-	if value, ok := l.Env[name]; ok {
-		return value, true
-	}
-	return os.LookupEnv(name)
 }
 
 // current takes in any change to the files.
@@ -89,9 +83,9 @@ func (l *loaded) secrets() []string {
 	for _, h := range l.Hooks {
 		names = append(names, h.Command.Sandbox.Env...)
 	}
-	var values []string
+	values := l.serviceSecrets()
 	for _, name := range names {
-		if value, ok := l.variable(name); ok && !strings.HasPrefix(value, "/") {
+		if value, ok := l.Variable(name); ok && !strings.HasPrefix(value, "/") {
 			values = append(values, value)
 		}
 	}
@@ -103,7 +97,7 @@ func (a *App) Snapshot() *config.Snapshot { return a.current().Snapshot }
 
 // Variable returns one of the server's variables, or nothing.
 func (a *App) Variable(name string) string {
-	value, _ := a.current().variable(name)
+	value, _ := a.current().Variable(name)
 	return value
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/config/hookfile"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/workflow"
+	"github.com/tenter/tenter/internal/workflow/service"
 )
 
 // Finding is an error or a warning, with its file, line, field and fix.
@@ -32,16 +34,22 @@ type Sources struct {
 // Snapshot is what the files say at one time. It must not be changed.
 type Snapshot struct {
 	// Hooks are in file order, the disabled ones too.
-	Hooks    []*hook.Hook
-	Agents   []*Agent
-	Settings Settings
-	Env      map[string]string
+	Hooks  []*hook.Hook
+	Agents []*Agent
+	// Workflows and Connections are by name.
+	Workflows   map[string]*workflow.Workflow
+	Connections map[string]*service.Connection
+	Settings    Settings
+	Env         map[string]string
 	// Files are the hook files, whether they loaded or not.
 	Files    []string
 	Findings []Finding
 	// Faults has a line for each file that never loaded, and Warnings for each
 	// whose last good version is in force or could not be kept.
 	Faults, Warnings []string
+
+	// claimed says where each workflow and connection was first defined.
+	claimed map[string]string
 }
 
 // Load reads the files once and keeps nothing, so any file with an error is a fault.

@@ -44,6 +44,9 @@ type scan struct {
 	states []state
 	// probes has an entry for each source and file.
 	probes map[place]disk.Probe
+	// credentials has a probe of each connection's file. A new secret makes a new
+	// snapshot, so that what masks secrets learns of it.
+	credentials []disk.Probe
 	// keepError is a failure to write or remove a last good copy.
 	keepError string
 	snapshot  *Snapshot
@@ -55,7 +58,11 @@ func (s *scan) upToDate() bool {
 			return false
 		}
 	}
-	return s.snapshot != nil
+	return s.snapshot != nil && s.sameCredentials()
+}
+
+func (s *scan) sameCredentials() bool {
+	return !slices.ContainsFunc(s.credentials, func(p disk.Probe) bool { return !p.Unchanged() })
 }
 
 // scanner makes the next scan from the last.
@@ -85,9 +92,10 @@ func scanAll(sources Sources, keep disk.Keep, last *scan) *scan {
 	for _, path := range sources.Hooks {
 		s.scanSource(source{path, hooksFormat, sources.Optional})
 	}
-	s.snapshot = last.snapshot
-	if s.snapshot == nil || !slices.Equal(s.states, last.states) || s.keepError != last.keepError {
+	s.snapshot, s.credentials = last.snapshot, last.credentials
+	if s.snapshot == nil || !slices.Equal(s.states, last.states) || s.keepError != last.keepError || !s.sameCredentials() {
 		s.snapshot = s.assemble()
+		s.credentials = s.snapshot.probeCredentials()
 	}
 	return s.scan
 }

@@ -6,10 +6,15 @@ import (
 
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/workflow"
+	"github.com/tenter/tenter/internal/workflow/service"
 )
 
 func (s *scan) assemble() *Snapshot {
-	snap := &Snapshot{Settings: DefaultSettings(), Env: map[string]string{}}
+	snap := &Snapshot{
+		Settings: DefaultSettings(), Env: map[string]string{}, claimed: map[string]string{},
+		Workflows: map[string]*workflow.Workflow{}, Connections: map[string]*service.Connection{},
+	}
 	for _, file := range s.states {
 		if file.format.hooks && !file.lost {
 			snap.Files = append(snap.Files, file.file())
@@ -24,12 +29,14 @@ func (s *scan) assemble() *Snapshot {
 		snap.Warnings = append(snap.Warnings, s.keepError)
 	}
 	snap.checkAcrossFiles()
+	snap.checkWorkflows()
 	return snap
 }
 
 func (snap *Snapshot) apply(v *version) {
 	snap.Hooks = append(snap.Hooks, v.contents.Hooks...)
 	snap.Agents = append(snap.Agents, v.contents.Agents...)
+	snap.define(v)
 	if v.settings != nil {
 		snap.Settings = *v.settings
 	}
@@ -95,5 +102,5 @@ func (snap *Snapshot) warn(h *hook.Hook, field, message, fix string) {
 	})
 }
 
-// Errors returns the findings that keep a file from loading.
+// Errors returns the findings that are not warnings.
 func (snap *Snapshot) Errors() []Finding { return document.Errors(snap.Findings) }

@@ -1,4 +1,5 @@
-// Package expr compiles the CEL conditions of hooks and evaluates them on events.
+// Package expr compiles CEL and evaluates it on events: a hook's [Condition], and
+// the [Expression] that gives a value in a workflow.
 package expr
 
 import (
@@ -35,23 +36,23 @@ type scope struct {
 var scopes = func() map[*hook.Moment]func() (*scope, error) {
 	all := map[*hook.Moment]func() (*scope, error){}
 	for _, m := range hook.Moments {
-		all[m] = sync.OnceValues(func() (*scope, error) { return newScope(m) })
+		all[m] = sync.OnceValues(func() (*scope, error) { return newScope(m.AllFields()) })
 	}
 	return all
 }()
 
-func newScope(m *hook.Moment) (*scope, error) {
+func newScope(fields []hook.Field, more ...cel.EnvOption) (*scope, error) {
 	s := &scope{fields: map[string]hook.Field{}}
 	options := []cel.EnvOption{
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.ASTValidators(cel.ValidateRegexLiterals()),
 		ext.Strings(), ext.Sets(), ext.Bindings(),
 	}
-	for _, f := range m.AllFields() {
+	for _, f := range fields {
 		s.fields[f.Name] = f
-		options = append(options, cel.Variable(f.Name, typeOf(f.Get(&hook.Event{Moment: m}))))
+		options = append(options, cel.Variable(f.Name, typeOf(f.Get(&hook.Event{Moment: hook.SessionStart}))))
 	}
 	var err error
-	s.env, err = cel.NewEnv(options...)
+	s.env, err = cel.NewEnv(append(options, more...)...)
 	return s, err
 }
 
@@ -70,9 +71,8 @@ func typeOf(sample any) *cel.Type {
 
 // Condition is a compiled `when`. It implements [hook.Condition].
 type Condition struct {
-	scope   *scope
-	program cel.Program
-	loops   bool
+	scope *scope
+	program
 }
 
 // Compile checks source against the fields of events at moment m.
@@ -88,16 +88,42 @@ func Compile(m *hook.Moment, source string) (*Condition, error) {
 	if t := checked.OutputType(); t != cel.BoolType && t != cel.DynType {
 		return nil, fmt.Errorf("it gives %s, not true or false", t)
 	}
-	c := &Condition{scope: s}
-	loops := ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))
-	c.loops = len(loops) > 0
+	p, err := plan(s.env, checked)
+	return &Condition{s, p}, err
+}
+
+// program is checked CEL that is ready to run.
+type program struct {
+	planned cel.Program
+	loops   bool
+}
+
+func loopsIn(checked *cel.Ast) []ast.NavigableExpr {
+	return ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))
+}
+
+func plan(env *cel.Env, checked *cel.Ast) (p program, err error) {
+	p.loops = len(loopsIn(checked)) > 0
 	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize), fastMatches()}
 	// Without a loop each function runs at most once, and counting would only slow it.
-	if c.loops {
+	if p.loops {
 		options = append(options, cel.CostTracking(stepCost{}), cel.CostLimit(costLimit), cel.InterruptCheckFrequency(64))
 	}
-	c.program, err = s.env.Program(checked, options...)
-	return c, err
+	p.planned, err = env.Program(checked, options...)
+	return p, err
+}
+
+func (p program) run(ctx context.Context, vars cel.Activation) (out ref.Val, err error) {
+	if p.loops {
+		out, _, err = p.planned.ContextEval(ctx, vars)
+	} else {
+		out, _, err = p.planned.Eval(vars)
+	}
+	var cancelled interpreter.EvalCancelledError
+	if errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
+		return nil, fmt.Errorf("it took more than %d steps, the cost limit", costLimit)
+	}
+	return out, err
 }
 
 func describe(issue *cel.Error) error {
@@ -114,20 +140,7 @@ func (c *Condition) Loops() bool { return c.loops }
 
 // Holds evaluates the condition.
 func (c *Condition) Holds(ctx context.Context, e *hook.Event) (bool, error) {
-	var (
-		out ref.Val
-		err error
-	)
-	vars := &activation{c.scope, e}
-	if c.loops {
-		out, _, err = c.program.ContextEval(ctx, vars)
-	} else {
-		out, _, err = c.program.Eval(vars)
-	}
-	var cancelled interpreter.EvalCancelledError
-	if errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
-		return false, fmt.Errorf("it took more than %d steps, the cost limit", costLimit)
-	}
+	out, err := c.run(ctx, &activation{c.scope, e})
 	if err != nil {
 		return false, err
 	}

@@ -26,11 +26,13 @@ type Type struct {
 
 // The types of hook.
 var (
-	TypeCommand = &Type{Name: "command", NeedsTools: true, LenientAfterTool: true}
-	TypePrompt  = &Type{Name: "prompt", NeedsTools: true, LenientAfterTool: true, Judge: true}
-	TypeRule    = &Type{Name: "rule"}
+	TypeCommand  = &Type{Name: "command", NeedsTools: true, LenientAfterTool: true}
+	TypePrompt   = &Type{Name: "prompt", NeedsTools: true, LenientAfterTool: true, Judge: true}
+	TypeRule     = &Type{Name: "rule"}
+	TypeWorkflow = &Type{Name: "workflow"}
+	TypeHTTP     = &Type{Name: "http"}
 
-	Types = []*Type{TypeCommand, TypePrompt, TypeRule}
+	Types = []*Type{TypeCommand, TypePrompt, TypeRule, TypeWorkflow, TypeHTTP}
 )
 
 // Hook is one validated entry of a hook file.
@@ -60,6 +62,18 @@ type Hook struct {
 	Prompt, Model string
 	// Rule is the answer that a rule hook gives.
 	Rule Answer
+	// Workflow names the one that a workflow hook runs.
+	Workflow string
+	// Endpoint is where an http hook posts.
+	Endpoint Endpoint
+}
+
+// Endpoint is the address of a service: a URL, a connection's name, or both.
+type Endpoint struct {
+	// URL can hold a secret, so no message may quote it. With a connection it may be only a path.
+	URL        string
+	Connection string
+	Headers    map[string]string
 }
 
 // Command is what a command hook runs.

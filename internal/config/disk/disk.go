@@ -53,14 +53,17 @@ func List(path string) ([]string, error) {
 }
 
 // Read returns the content of a regular file.
-func Read(path string) ([]byte, error) {
+func Read(path string) ([]byte, error) { return ReadUpTo(path, MaxFileBytes) }
+
+// ReadUpTo is [Read] with another limit, past which the error is still [ErrTooLarge].
+func ReadUpTo(path string, limit int64) ([]byte, error) {
 	info, err := stat(path)
 	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, ErrNotFile
-	case info.Size() > MaxFileBytes:
+	case info.Size() > limit:
 		return nil, ErrTooLarge
 	}
 	// Opening must not wait, should a FIFO have taken the file's place by now.
@@ -68,11 +71,11 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, cause(err)
 	}
-	data, err := io.ReadAll(io.LimitReader(f, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(f, limit+1))
 	if err := errors.Join(err, f.Close()); err != nil {
 		return nil, cause(err)
 	}
-	if len(data) > MaxFileBytes {
+	if int64(len(data)) > limit {
 		return nil, ErrTooLarge
 	}
 	return data, nil

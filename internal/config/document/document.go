@@ -35,7 +35,9 @@ const (
 
 // node keeps scalars as written: the field that reads one knows its type.
 type node struct {
-	kind    kind
+	kind kind
+	// bare scalars have no quotes, so they may be numbers or booleans.
+	bare    bool
 	line    int
 	text    string
 	items   []*node
@@ -81,7 +83,7 @@ func (r *Report) Documents(data []byte) []Field {
 	if strings.EqualFold(filepath.Ext(r.File), ".json") || jsontext.Value(text).IsValid() {
 		parse = parseJSON
 	}
-	roots, err := parse(text)
+	roots, err := parse(text, budget{room: maxWeight + r.ExtraRoom})
 	if err != nil {
 		fault := &parseError{field: WholeFile, message: err.Error(), fix: "Mend the file's syntax."}
 		errors.As(err, &fault)
@@ -98,7 +100,7 @@ func (r *Report) Documents(data []byte) []Field {
 }
 
 // budget bounds the tree that a parser builds.
-type budget struct{ weight int }
+type budget struct{ weight, room int }
 
 func (b *budget) spend(n *node, depth int) error {
 	b.weight += nodeWeight + len(n.text)
@@ -106,7 +108,7 @@ func (b *budget) spend(n *node, depth int) error {
 	case depth > maxDepth:
 		message := fmt.Sprintf("the file is nested more than %d levels deep", maxDepth)
 		return &parseError{n.line, WholeFile, message, "Flatten it, and let no alias stand inside its own anchor."}
-	case b.weight > maxWeight:
+	case b.weight > b.room:
 		message := "the file holds too many values, counting each use of an alias"
 		return &parseError{n.line, WholeFile, message, "Use fewer aliases, or split the file."}
 	}

@@ -17,9 +17,9 @@ type jsonTree struct {
 	offset, line int
 }
 
-func parseJSON(text string) ([]*node, error) {
+func parseJSON(text string, b budget) ([]*node, error) {
 	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true))
-	tree := jsonTree{decoder: decoder, text: text, line: 1}
+	tree := jsonTree{budget: b, decoder: decoder, text: text, line: 1}
 	var roots []*node
 	for {
 		root, err := tree.value()
@@ -72,7 +72,7 @@ func (t *jsonTree) value() (*node, error) {
 		err = t.items(n)
 	case 'n':
 	default:
-		n.kind = scalarKind
+		n.kind, n.bare = scalarKind, token.Kind() != '"'
 	}
 	return n, err
 }

@@ -46,6 +46,8 @@ func (f Finding) String() string {
 type Report struct {
 	File     string
 	Findings []Finding
+	// ExtraRoom raises the limit on the size of the tree, in bytes, for a file of data.
+	ExtraRoom int
 }
 
 // At returns a field with no value, for findings at a place that the caller knows.

@@ -12,14 +12,14 @@ import (
 
 const yamlFix = `Check the indentation, and put quotes around a value that holds ": " or starts with a sign such as * or !.`
 
-func parseYAML(text string) ([]*node, error) {
+func parseYAML(text string, b budget) ([]*node, error) {
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
 	var (
 		roots []*node
-		tree  yamlTree
+		tree  = yamlTree{b}
 	)
 	for {
 		var document yaml.Node
@@ -65,6 +65,8 @@ var lookalikes = []struct {
 	{"no-break space", regexp.MustCompile(`(^ *|[:-])\x{a0}`)},
 }
 
+var bareExpression = regexp.MustCompile(`[:\[,-] *\$\{`)
+
 // fixFor looks for a cause on the line of an error, and on the one before it.
 func fixFor(text string, line int) string {
 	lines := strings.Split(text, "\n")
@@ -73,6 +75,9 @@ func fixFor(text string, line int) string {
 			if l.pattern.MatchString(lines[i]) {
 				return fmt.Sprintf("Replace each %s on line %d with plain spaces.", l.name, i+1)
 			}
+		}
+		if bareExpression.MatchString(lines[i]) {
+			return fmt.Sprintf(`Put quotes around the value with ${...} on line %d: YAML needs them inside { } or [ ], and around ": ".`, i+1)
 		}
 	}
 	return yamlFix
@@ -103,7 +108,7 @@ func (t *yamlTree) convert(from *yaml.Node, key string, depth int) (*node, error
 		n.kind = listKind
 		n.items, err = t.items(from.Content, key, depth+1)
 	case from.ShortTag() != "!!null":
-		n.kind = scalarKind
+		n.kind, n.bare = scalarKind, from.Style == 0
 	}
 	return n, err
 }

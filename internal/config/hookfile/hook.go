@@ -41,6 +41,8 @@ var types = []*hookType{
 	{hook.TypeCommand, []string{"command", "script"}, commandKeys, finishCommand},
 	{hook.TypePrompt, []string{"prompt"}, promptKeys, finishPrompt},
 	{hook.TypeRule, ruleKeys.Names(), ruleKeys, finishRule},
+	{hook.TypeWorkflow, []string{"workflow"}, workflowKeys, finishWorkflow},
+	{hook.TypeHTTP, []string{"url", "connection"}, httpKeys, finishHTTP},
 }
 
 // commonKeys belong to every type.

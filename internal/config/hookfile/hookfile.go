@@ -10,12 +10,16 @@ import (
 
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/workflow"
+	"github.com/tenter/tenter/internal/workflow/service"
 )
 
 // Contents is what one file defines.
 type Contents struct {
-	Hooks  []*hook.Hook
-	Agents []*Agent
+	Hooks       []*hook.Hook
+	Agents      []*Agent
+	Workflows   []*workflow.Workflow
+	Connections []*service.Connection
 }
 
 // file is a hook file as it is being read.

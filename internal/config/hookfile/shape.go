@@ -21,6 +21,8 @@ type shape struct {
 var shapes = []shape{
 	{kinds: []string{"HookV2", "GlobalHook"}, fits: fitsSingle, read: (*file).readSingle},
 	{kinds: []string{"ExtendedAgent"}, fits: fitsAgent, read: (*file).readAgent},
+	{kinds: []string{"Workflow"}, fits: fitsWorkflow, read: (*file).readWorkflow},
+	{kinds: []string{"Connection"}, fits: fitsConnection, read: (*file).readConnection},
 	{fits: fitsBare, read: (*file).readBare},
 }
 
@@ -79,7 +81,7 @@ func (f *file) readDocument(root document.Field) {
 		kind.FailWord(kind.Describe(), kind.Peek(), known)
 		return
 	}
-	root.Fail("this is not a hook file: expected a hooks: map of events, one hook with eventType and hook, or kind: ExtendedAgent",
+	root.Fail("this is not a hook file: expected a hooks: map of events, one hook with eventType and hook, or kind: ExtendedAgent, Workflow or Connection",
 		"Start with hooks:, then an event such as PreToolUse:, then its list of hooks. Keep other files in a subfolder.")
 }
 
