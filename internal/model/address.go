@@ -75,7 +75,7 @@ func (e Endpoint) route(base url.URL, key string) []option.RequestOption {
 	base.RawQuery, base.Fragment = "", ""
 	if classic {
 		base.Path, base.RawPath = strings.TrimSuffix(root, "/openai"), ""
-		base = *base.JoinPath(deployments, url.PathEscape(e.Model))
+		base = *base.JoinPath(deployments, url.PathEscape(e.Model), "/")
 	}
 	options := []option.RequestOption{option.WithBaseURL(base.String())}
 	for name := range query {

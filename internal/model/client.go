@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,7 @@ var web = &http.Client{Transport: newTransport(), CheckRedirect: stayAtOrigin}
 func newTransport() *http.Transport {
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 64,
 		IdleConnTimeout:     90 * time.Second,
@@ -88,6 +90,7 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 		switch {
 		case err == nil:
 			c.refused.Or(refused)
+			reply.ToolsRefused = len(r.Tools) > 0 && forms[0]&withTools == 0
 			return reply, nil
 		case len(forms) > 1 && refusal(err, forms[0]):
 			refused, forms = refused|forms[0].bit(), forms[1:]

@@ -60,6 +60,8 @@ type Reply struct {
 	InputTokens, OutputTokens int64
 	// Finish is the endpoint's finish_reason, such as length or content_filter.
 	Finish string
+	// ToolsRefused means that the model answered without the optional tools.
+	ToolsRefused bool
 	// Attempts counts the requests that were sent. It is set beside an error too.
 	Attempts int
 }

@@ -122,6 +122,10 @@ func (c *conversation) complete(ctx context.Context) (model.Reply, error) {
 	c.work.ModelCalls += reply.Attempts
 	c.work.InputTokens += reply.InputTokens
 	c.work.OutputTokens += reply.OutputTokens
+	if reply.ToolsRefused {
+		c.request.Tools = nil
+		c.work.Steps = append(c.work.Steps, hook.Step{Name: "transcript", Kind: "unread", Note: "the model takes no tools"})
+	}
 	return reply, err
 }
 
