@@ -48,11 +48,15 @@ func (copilot) args(o Options) []string {
 	return args
 }
 
-func (copilot) env(o Options, cacheDir string) []string {
-	model, api := copilotModel, "completions"
-	if o.Model.hasFreeformCall() {
-		model, api = copilotPatchModel, "responses"
+func copilotModelFor(m *Model) (model, api string) {
+	if m.hasFreeformCall() {
+		return copilotPatchModel, "responses"
 	}
+	return copilotModel, "completions"
+}
+
+func (copilot) env(o Options, cacheDir string) []string {
+	model, api := copilotModelFor(o.Model)
 	return []string{
 		"COPILOT_OFFLINE=true",
 		"COPILOT_AUTO_UPDATE=false",

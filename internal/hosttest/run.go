@@ -65,21 +65,25 @@ func (o Options) withDefaults(t testing.TB) Options {
 
 func (h Host) command(ctx context.Context, t testing.TB, o Options) *exec.Cmd {
 	t.Helper()
-	install := installDir(t)
-	program := filepath.Join(install, ".bin", h.Name)
+	program := filepath.Join(installDir(t), ".bin", h.Name)
 	if !exists(program) {
 		t.Fatalf("%s is not installed in test/hosts: run scripts/test", h.Name)
 	}
 	cmd := exec.CommandContext(ctx, program, slices.Concat(h.args(o), o.Args)...)
 	cmd.Dir = o.Dir
-	cmd.Env = slices.Concat(
-		[]string{"HOME=" + o.Home, "PATH=" + searchPath()},
-		h.env(o, filepath.Join(install, ".cache", h.Name)),
-		o.Env)
+	cmd.Env = h.environment(t, o)
 	// Copilot's launcher passes no signal on, so a timeout ends the whole group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	// A process left in the background must not hold the output open for ever.
 	cmd.WaitDelay = time.Second
 	return cmd
+}
+
+func (h Host) environment(t testing.TB, o Options) []string {
+	t.Helper()
+	return slices.Concat(
+		[]string{"HOME=" + o.Home, "PATH=" + searchPath()},
+		h.env(o, filepath.Join(installDir(t), ".cache", h.Name)),
+		o.Env)
 }

@@ -24,7 +24,10 @@ var events = host.Events{
 	{Name: "sessionEnd", Moment: hook.SessionEnd},
 }
 
-type adapter struct{ lineage lineage }
+type adapter struct {
+	lineage lineage
+	program Program
+}
 
 // New returns the adapter.
 func New() host.Adapter { return &adapter{} }
@@ -49,7 +52,7 @@ func (a *adapter) Answer(ctx context.Context, r *host.Request, judge host.Judge)
 	var d hook.Decision
 	switch {
 	case m.Tool:
-		d, err = judgeCall(ctx, r, p, e, judge)
+		d, err = a.judgeCall(ctx, r, p, e, judge)
 	case m == hook.Stop && !e.Subagent:
 		d = judgeStop(ctx, p, e, judge)
 	default:

@@ -50,7 +50,7 @@ func toolNamed(p *payload) tool {
 
 // judgeCall has a tool call judged in Tenter's words, and returns the decision
 // with its Input in Copilot's.
-func judgeCall(ctx context.Context, r *host.Request, p *payload, e *hook.Event, judge host.Judge) (hook.Decision, error) {
+func (a *adapter) judgeCall(ctx context.Context, r *host.Request, p *payload, e *hook.Event, judge host.Judge) (hook.Decision, error) {
 	t := toolNamed(p)
 	args, isObject := arguments(p.args)
 	// A guest's payload calls a patch Edit.
@@ -61,8 +61,8 @@ func judgeCall(ctx context.Context, r *host.Request, p *payload, e *hook.Event, 
 		return hook.Decision{}, errors.New("toolArgs must be an object")
 	}
 	e.Tool, e.HostTool, e.Input = t.name, t.own, t.translate(args, e.Cwd)
-	if strings.Contains(t.own, "-") {
-		e.Tool, e.Aliases = mcpNames(t.own, func() []string { return mcpServers(r, e.Cwd) })
+	if strings.Contains(t.own, "-") && !slices.Contains(a.program.Tools, t.own) {
+		e.Tool, e.Aliases = mcpNames(t.own, func() []string { return append(mcpServers(r, e.Cwd), a.program.Servers...) })
 	}
 	d := judge(ctx, e, func(d *hook.Decision) { fit(e.Moment, d) })
 	if d.Input != "" {
