@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,12 +45,7 @@ func viewOf(e *hook.Event, budget int) view {
 func membersOf(e *hook.Event, budget int) []hook.Member {
 	var members, extra []hook.Member
 	for _, f := range e.Moment.AllFields() {
-		value := f.Get(e)
-		raw, isJSON := value.(hook.JSON)
-		if !isJSON {
-			raw = hook.JSON(hook.Marshal(value))
-		}
-		members = append(members, hook.Member{Name: f.Name, Value: plain(raw)})
+		members = append(members, hook.Member{Name: f.Name, Value: encode(f.Get(e))})
 	}
 	for _, m := range e.Extra {
 		if m.Name != "tool_response" && (m.Name != "last_assistant_message" || m.Value.Text() != e.FinalOutput) {
@@ -62,8 +58,22 @@ func membersOf(e *hook.Event, budget int) []hook.Member {
 	return append(members, extra...)
 }
 
+func encode(field any) hook.JSON {
+	switch value := field.(type) {
+	case string:
+		return hook.Text(value)
+	case hook.JSON:
+		return plain(value)
+	default:
+		return hook.JSON(fmt.Sprint(value))
+	}
+}
+
 // plain takes out spacing, and the needless escapes behind which a word could hide.
 func plain(value hook.JSON) hook.JSON {
+	if value.IsText() && !strings.Contains(string(value), `\u`) && !strings.Contains(string(value), `\/`) {
+		return value
+	}
 	out, err := jsontext.AppendFormat(nil, value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err != nil {
 		return hook.Text(string(value))
