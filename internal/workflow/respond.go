@@ -102,7 +102,17 @@ func (given respond) do(ctx context.Context, r *run) (string, error) {
 		return "", given.refusal(all)
 	}
 	r.responded = true
-	return "", nil
+	return emptyRewrite(all, &r.answer), nil
+}
+
+// emptyRewrite tells of a rewrite that came out empty, and so leaves the original in place.
+func emptyRewrite(all hook.JSON, answer *hook.Answer) string {
+	for _, name := range []string{"modifiedPrompt", "modifiedParameters", "modifiedResult"} {
+		if all.Get(name).Exists() && answer.Prompt == "" && answer.Input == "" && answer.Result == "" {
+			return name + " is empty, so it changes nothing"
+		}
+	}
+	return ""
 }
 
 // refusal names the output that the answer's reader refused, whose own error would quote it.

@@ -9,14 +9,13 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/tidwall/gjson"
 
 	"github.com/tenter/tenter/internal/config/document"
 	"github.com/tenter/tenter/internal/expr"
 	"github.com/tenter/tenter/internal/hook"
 )
 
-const schemaFix = "Write a JSON Schema of draft 2020-12 or draft-07, with no $ref to another document."
+const schemaFix = "Write a JSON Schema of draft 2020-12 or draft-07, in which each $ref is like #/$defs/NAME."
 
 // schema is a JSON Schema whose errors quote none of the data.
 type schema struct {
@@ -29,7 +28,9 @@ func readSchema(f document.Field) *schema {
 	s := &schema{source: hook.JSON(f.JSON())}
 	err := json.Unmarshal([]byte(s.source), &parsed)
 	if err == nil {
-		// With no loader, a remote reference is an error.
+		err = checkReferences(s.source)
+	}
+	if err == nil {
 		s.resolved, err = parsed.Resolve(nil)
 	}
 	if err == nil {
@@ -91,10 +92,10 @@ func (s *schema) describe(err error) string {
 	if strings.HasPrefix(keyword, "unexpected additional properties") {
 		keyword = "additionalProperties"
 	}
-	subject, rule := "the value", s.source.Get(gjson.Escape(keyword)).Raw
+	subject, rule := "the value", atPointer(s.source, keyword).Raw
 	if path, inside := strings.CutPrefix(place, "/"); inside {
 		subject = strings.ReplaceAll(strings.ReplaceAll(path, "properties/", ""), "/", ".")
-		rule = s.source.Get(strings.ReplaceAll(path, "/", ".") + "." + gjson.Escape(keyword)).Raw
+		rule = atPointer(s.source, path+"/"+keyword).Raw
 	}
 	if keyword == "required" {
 		return subject + " has" + detail

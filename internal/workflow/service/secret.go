@@ -31,9 +31,10 @@ func (t *target) addSecret(value string) {
 	}
 }
 
+// addIfSecret passes over short values, such as that of ?key=name, which masking would take out of replies.
 func (t *target) addIfSecret(name string, values ...string) {
 	for _, value := range values {
-		if secretName.MatchString(name) {
+		if name == "sig" || len(value) >= shortSecret && secretName.MatchString(name) {
 			t.addSecret(value)
 		}
 	}

@@ -32,7 +32,7 @@ func readCSV(t *Table, data []byte) ([]hook.JSON, error) {
 			return t.readRows(reader, header)
 		}
 	}
-	return nil, t.fault(0, fmt.Sprintf("none of its first %d rows is a header with the columns %q", headerWithin, t.Columns))
+	return nil, t.fault(0, fmt.Sprintf("none of its first %d rows is a header with the columns %q, spelled and capitalised so", headerWithin, t.Columns))
 }
 
 // findHeader reads up to the first row that names all the table's columns.
