@@ -23,7 +23,8 @@ var parts = []struct {
 	name string
 	run  func(*report)
 }{
-	{"rules", rules}, {"python", python}, {"bash", bash}, {"session", session}, {"sizes", sizes}, {"idle", idle},
+	{"rules", rules}, {"library", library}, {"python", python}, {"bash", bash}, {"session", session}, {"sizes", sizes}, {"idle", idle},
+	{"prompt", promptHooks}, {"workflow", httpHooks},
 }
 
 func partNames() (names []string) {
