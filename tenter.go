@@ -17,8 +17,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tenter/tenter/internal/app"
 	"github.com/tenter/tenter/internal/config"
 	"github.com/tenter/tenter/internal/home"
@@ -60,11 +58,16 @@ func Open(options *Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	watcher, err := options.watch(dirs)
+	paths, err := options.paths()
 	if err != nil {
 		return nil, err
 	}
-	a, err := app.Embed(dirs, app.Embedding{Snapshot: watcher.Current, Extra: extra, Record: !options.NoRecord})
+	// With no folder of last good copies, a server's cannot hide a broken file from Open.
+	watcher := config.NewWatcher(app.Sources(dirs, paths), "")
+	if faults := watcher.Current().Faults; len(faults) > 0 {
+		return nil, errors.New(strings.Join(faults, "\n"))
+	}
+	a, err := app.Embed(dirs, app.Embedding{Snapshot: watcher.Current, Extra: extra, Own: paths, Record: !options.NoRecord})
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +90,7 @@ func (o *Options) dirs() (home.Dirs, error) {
 	})
 }
 
-func (o *Options) watch(dirs home.Dirs) (*config.Watcher, error) {
+func (o *Options) paths() ([]string, error) {
 	paths := make([]string, len(o.Paths))
 	for i, path := range o.Paths {
 		if path == "" {
@@ -99,12 +102,7 @@ func (o *Options) watch(dirs home.Dirs) (*config.Watcher, error) {
 			return nil, err
 		}
 	}
-	// With no folder of last good copies, a server's cannot hide a broken file from Open.
-	watcher := config.NewWatcher(app.Sources(dirs, paths), "")
-	if faults := watcher.Current().Faults; len(faults) > 0 {
-		return nil, errors.New(strings.Join(faults, "\n"))
-	}
-	return watcher, nil
+	return paths, nil
 }
 
 func (g *Engine) shared() *app.Shared { return (*app.Shared)(g) }
@@ -121,11 +119,7 @@ func (g *Engine) Fire(ctx context.Context, event Event) (Decision, error) {
 // FireJSON is [Engine.Fire] for an event in the format that `tenter fire` reads.
 // Fields that Tenter does not know reach scripts unchanged.
 func (g *Engine) FireJSON(ctx context.Context, data []byte) (Decision, error) {
-	e, err := hook.ParseEvent(data)
-	if e.Moment == nil {
-		// Even a broken event may say which it is, and so whether to block.
-		e.Moment = hook.MomentNamed(gjson.GetBytes(data[:min(len(data), 64<<10)], "hook_event_name").Str)
-	}
+	e, err := app.ParseEvent(data)
 	return g.judge(ctx, e, err)
 }
 

@@ -250,3 +250,22 @@ func TestLogHoldsNoPartOfWhatAHookMasked(t *testing.T) {
 	u.hook("PostToolUse", `{"hook_event_name":"PostToolUse","tool_name":"mcp__db__find","tool_response":"id99887766"}`)
 	u.equal(u.records()[0].Get("hooks.0.stderr"), "masking [withheld]")
 }
+
+func TestProjectScriptCannotReachTentersFilesThroughTheirLinks(t *testing.T) {
+	u := newUser(t, "")
+	kept := u.write(u.project+"/dotfiles/hooks.yaml", "hooks: {Stop: [{command: 'echo >dotfiles/hooks.yaml', sandbox: project}]}")
+	u.must(os.MkdirAll(u.config+"/hooks", 0o700))
+	u.must(os.Symlink(kept, u.config+"/hooks/linked.yaml"))
+	u.contains(u.fire(stop("4"))[0].Get("hooks.0.error").Str, "Tenter's own files")
+	u.contains(u.read(kept), "hooks:")
+}
+
+func TestAdviceOnTmpNeverUndoesAnAnswer(t *testing.T) {
+	for script, want := range map[string]string{"exit 0": "failed", "echo why >&2; exit 2": "block"} {
+		u := newUser(t, "hooks: {Stop: [{script: 'echo x >/tmp/tenter-test-count; "+script+"'}]}")
+		u.write(u.config+"/config.yaml", "sandbox: {isolation: landlock}")
+		d := u.fire(stop("4"))[0]
+		u.equal(d.Get("hooks.0.outcome"), want)
+		u.contains(d.Get("userNotification").Str, "$TMPDIR")
+	}
+}

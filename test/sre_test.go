@@ -171,7 +171,7 @@ func TestExamplesOfTheVendorsPage(t *testing.T) {
 }
 
 func TestMisspeltVerdictIsNeverAnAllow(t *testing.T) {
-	for key, outcome := range map[string]string{"permission_decision": "block", "Decision": "block", "decison": "failed"} {
+	for key, outcome := range map[string]string{"permission_decision": "block", "Decision": "block", "decisi": "failed"} {
 		u := newUser(t, `hooks: {PreToolUse: [{tools: [Bash], command: "jq -n '{`+key+`: \"deny\", reason: \"why\"}'"}]}`)
 		u.equal(u.fire(bashCall("ls"))[0].Get("[decision,hooks.0.outcome]"), `["block","`+outcome+`"]`)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,9 +68,11 @@ const (
 // Open returns the app of a server, which follows its files and records every event.
 // The caller must hold the server's lock.
 func Open(dirs home.Dirs, paths []string) (*App, error) {
-	a := &App{dirs: dirs, data: dirs.Data, scratch: dirs.In("run"), own: slices.Clone(paths)}
+	a := &App{dirs: dirs, data: dirs.Data, own: slices.Clone(paths)}
+	// A server whose data folder was deleted must not take its successor's files with it.
+	a.scratch = filepath.Join(dirs.In("run"), strconv.Itoa(os.Getpid()))
 	a.snapshot = config.NewWatcher(Sources(dirs, paths), dirs.In(keptFolder)).Current
-	_ = os.RemoveAll(a.scratch) // A server that was killed left it. What stays does no harm.
+	_ = os.RemoveAll(dirs.In("run")) // A server that was killed left it. What stays does no harm.
 	var err error
 	if a.audit, err = store.Open(dirs.Audit()); err != nil {
 		return nil, err
@@ -83,6 +86,8 @@ type Embedding struct {
 	Snapshot func() *config.Snapshot
 	// Extra hooks come after those of the files.
 	Extra []engine.Hook
+	// Own are files, beside the home's, that no script may write.
+	Own []string
 	// Record writes the audit log, and obeys `tenter pause`.
 	Record bool
 }
@@ -94,6 +99,7 @@ func Embed(dirs home.Dirs, embedding Embedding) (*App, error) {
 		return nil, err
 	}
 	a := &App{dirs: dirs, data: scratch, scratch: scratch, snapshot: embedding.Snapshot, extra: embedding.Extra}
+	a.own = slices.Clone(embedding.Own)
 	if embedding.Record {
 		if a.audit, err = store.Open(dirs.Audit()); err != nil {
 			return nil, errors.Join(err, a.Close())
@@ -108,7 +114,7 @@ func DryRun(dirs home.Dirs, snapshot *config.Snapshot) (*App, error) {
 }
 
 func (a *App) assemble() (*App, error) {
-	a.own = append(a.own, a.dirs.Config, a.dirs.Data, a.data)
+	a.own = append(a.own, a.dirs.Config, a.dirs.Data, a.data, a.dirs.Hooks(), a.dirs.Settings(), a.dirs.Variables())
 	scrub := func(text string) string {
 		text, _ = a.loaded.Load().scrubber.TextWithin(text, maxTranscriptItem)
 		return text
@@ -129,25 +135,11 @@ func (a *App) Close() error {
 	for _, pool := range a.pools {
 		pool.Close()
 	}
-	err := removeTree(a.scratch)
+	err := sandbox.RemoveTree(a.scratch)
 	if a.audit != nil {
 		err = errors.Join(err, a.audit.Close())
 	}
 	return err
-}
-
-// removeTree also removes read-only folders, such as those of Go's module cache.
-func removeTree(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 // Judge decides an event and records it. fit, which may be nil, changes the
@@ -170,7 +162,7 @@ func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)
 		return d
 	}
 	if err := a.audit.Append(store.EventRecord(e, d, took, now.scrubber)); err != nil {
-		d = unrecorded(e.Moment, d, err)
+		d = refused(e.Moment, d, "its audit record could not be written: "+err.Error())
 		fit(&d)
 	}
 	return d
@@ -182,17 +174,6 @@ func (a *App) Paused() string {
 		return ""
 	}
 	return a.dirs.Paused()
-}
-
-// unrecorded refuses an event that left no record. What its hooks objected to still stands.
-func unrecorded(m *hook.Moment, d hook.Decision, err error) hook.Decision {
-	refusal := m.Refusal("its audit record could not be written: " + err.Error())
-	d.Object(refusal.Verdict, refusal.Reason)
-	d.Notify(refusal.Notification)
-	if refusal.Result != "" {
-		d.Result = refusal.Result
-	}
-	return d
 }
 
 // Refuse decides and records an event that cannot be judged. An event of no known moment is blocked.

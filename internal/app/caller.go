@@ -43,16 +43,21 @@ func (a *App) AnswerHost(ctx context.Context, name string, r *host.Request) ([]b
 // Fire decides an event in Tenter's own format. fill gives it what its caller
 // implies. If the event cannot be read, the decision is its refusal and the error says why.
 func (a *App) Fire(ctx context.Context, data []byte, fill func(*hook.Event)) (hook.Decision, error) {
-	e, err := hook.ParseEvent(data)
+	e, err := ParseEvent(data)
 	fill(e)
 	if err == nil {
 		return a.Judge(ctx, e, nil), nil
 	}
+	return a.Refuse(e, err), err
+}
+
+// ParseEvent is [hook.ParseEvent], except that even broken JSON may say which event it is, and so whether to block.
+func ParseEvent(data []byte) (*hook.Event, error) {
+	e, err := hook.ParseEvent(data)
 	if e.Moment == nil {
-		// Even a broken event may say which it is, and so whether to block.
 		e.Moment = hook.MomentNamed(gjson.GetBytes(data[:min(len(data), 64<<10)], "hook_event_name").Str)
 	}
-	return a.Refuse(e, err), err
+	return e, err
 }
 
 // Public returns a decision without the hooks' stderr, which only the audit log may hold.

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tenter/tenter/internal/config"
@@ -67,16 +69,27 @@ func (a *App) poolFor(settings config.Settings, last *loaded) *sandbox.Pool {
 	}
 	pool := sandbox.NewPool(sandbox.Options{
 		Dir: filepath.Join(a.scratch, "workers"), TmpDir: filepath.Join(a.data, "tmp"),
-		Home: a.dirs.User, Own: a.own, Data: a.dirs.Data,
+		Home: a.dirs.User, Own: a.ownFiles, Data: a.dirs.Data,
 		Isolation: settings.Isolation, Idle: settings.WorkerIdle,
 	})
 	a.pools = append(a.pools, pool)
 	return pool
 }
 
+// ownFiles lists the hook files in Tenter's folders too, since each may be a link to somewhere else.
+func (a *App) ownFiles() []string {
+	files := slices.Clone(a.own)
+	for _, file := range a.loaded.Load().Files {
+		if slices.Contains(a.own, filepath.Dir(file)) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 // secrets are the values of the variables that Tenter hands out or is given, less paths.
 func (l *loaded) secrets() []string {
-	names := []string{AdminTokenVariable}
+	names := slices.Concat([]string{AdminTokenVariable}, l.Settings.Models.KeyVariables(), agentVariables(l.Agents))
 	for name := range l.Env {
 		names = append(names, name)
 	}
@@ -85,11 +98,18 @@ func (l *loaded) secrets() []string {
 	}
 	values := l.serviceSecrets()
 	for _, name := range names {
-		if value, ok := l.Variable(name); ok && !strings.HasPrefix(value, "/") {
+		if value, ok := l.Variable(name); ok && !isPath(value) {
 			values = append(values, value)
 		}
 	}
 	return values
+}
+
+// isPath looks at the disk, because a key in base64 can start with a slash too.
+func isPath(value string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(value, "/"), "/")
+	_, err := os.Stat("/" + first)
+	return filepath.IsAbs(value) && first != "" && err == nil
 }
 
 // Snapshot returns the files as they are in force now.

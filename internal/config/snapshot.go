@@ -30,6 +30,7 @@ func (s *scan) assemble() *Snapshot {
 	}
 	snap.checkAcrossFiles()
 	snap.checkWorkflows()
+	snap.checkAgents()
 	return snap
 }
 

@@ -40,7 +40,7 @@ func newBed(t *testing.T, tier jail.Tier) *bed {
 	b.transcript = b.write(b.data+"/transcript", `{"items":[]}`)
 	b.pool = NewPool(Options{
 		Dir: b.data + "/workers", TmpDir: b.data + "/tmp", Home: b.home,
-		Own: []string{b.config, b.data}, Data: b.data, Isolation: string(tier), Idle: time.Minute,
+		Own: func() []string { return []string{b.config, b.data} }, Data: b.data, Isolation: string(tier), Idle: time.Minute,
 	})
 	t.Cleanup(b.pool.Close)
 	if _, err := b.pool.Tier(); err != nil {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -145,7 +147,8 @@ func TestProjectBuildsInItsFolder(t *testing.T) {
 
 		job := b.job(granted(hook.Command{Line: "tool; cat ../main.go; touch ../above 2>/dev/null || echo"}, hook.Grants{Project: true}))
 		b.write(b.home+"/tools/share/word", "found ")
-		b.write(b.home+"/tools/bin/tool", "#!/bin/sh\ncat ~/tools/share/word")
+		b.write(b.home+"/tools/token", "private")
+		b.write(b.home+"/tools/bin/tool", "#!/bin/sh\ncat ~/tools/share/word ~/tools/token")
 		b.write(b.project+"/.git/HEAD", "")
 		b.write(b.project+"/sub/file", "")
 		job.Cwd, job.Path = b.project+"/sub", b.home+"/tools/bin:"+job.Path
@@ -169,6 +172,10 @@ func TestCommandMayReadItsOwnFileAndNoOtherArgument(t *testing.T) {
 		b.expect(b.job(hook.Command{Line: "python3 -u check.py"}), "beside")
 		b.expect(b.job(hook.Command{Line: `"$CLAUDE_PROJECT_DIR"/check.sh ` + b.project + "/main.go"}), "project")
 
+		for _, line := range []string{"timeout 5 ~/bin/check", "exec env A=b ~/bin/check", "bash -eo pipefail ~/bin/check", "cat <(~/bin/check)"} {
+			b.expect(b.job(hook.Command{Line: line}), "home")
+		}
+
 		job := b.job(hook.Command{Line: "~/bin/check"})
 		b.expect(job, "home")
 		// As editors save.
@@ -176,6 +183,21 @@ func TestCommandMayReadItsOwnFileAndNoOtherArgument(t *testing.T) {
 			b.Fatal(err)
 		}
 		b.expect(job, "edited")
+	})
+}
+
+func TestScriptRunsInAVirtualEnvironment(t *testing.T) {
+	inEachTier(t, func(b *bed) {
+		venv := b.home + "/venv"
+		if output, err := exec.Command("/usr/bin/python3", "-m", "venv", "--without-pip", venv).CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, output)
+		}
+		packages, _ := filepath.Glob(venv + "/lib/python*/site-packages")
+		b.write(packages[0]+"/own.py", "print('imported')")
+		script := hook.Command{Script: "import own", Python: true, Interpreter: []string{venv + "/bin/python"}}
+		b.expect(b.job(script), "imported")
+		b.expect(b.job(granted(script, hook.Grants{Project: true})), "imported")
+		b.expect(b.job(hook.Command{Line: b.write(b.home+"/check", "#!"+venv+"/bin/python\nimport own")}), "imported")
 	})
 }
 
@@ -188,13 +210,16 @@ func TestTmpLastsAndBelongsToOneHook(t *testing.T) {
 		b.expect(first, "2")
 		b.expect(other, "1")
 		b.expect(b.job(counter), "3")
+		b.expect(b.job(granted(counter, hook.Grants{Read: []string{b.project}})), "4")
 
 		path := fmt.Sprintf("/tmp/tenter-test-%d", os.Getpid())
-		literal := b.job(bash("echo x >" + path + "; echo done"))
-		if b.tier == jail.Namespaces {
-			b.expect(literal, "done")
-		} else {
-			b.expectError(literal, "$TMPDIR")
+		for _, c := range []hook.Command{
+			bash("dir=/tmp; echo x >$dir" + path[4:] + "; true"),
+			python("COUNT = '" + path + "'\ntry: open(COUNT, 'w')\nexcept OSError: pass"),
+		} {
+			if r, err := b.run(b.job(c)); err != nil || strings.Contains(r.Advice, "$TMPDIR") == (b.tier == jail.Namespaces) {
+				b.Errorf("the advice is %q, %v", r.Advice, err)
+			}
 		}
 		if os.Remove(path) == nil {
 			b.Error("the script wrote to the machine's /tmp")
@@ -205,6 +230,7 @@ func TestTmpLastsAndBelongsToOneHook(t *testing.T) {
 func TestSandboxOffRunsUnconfined(t *testing.T) {
 	b := newBed(t, jail.Landlock)
 	b.attempts(hook.Grants{Off: true}, []string{"cat ~/project/main.go", "touch ~/new"}, nil)
+	b.expect(b.job(granted(bash("echo said; trap 'exit 0' TERM; kill 0"), hook.Grants{Off: true})), "said")
 }
 
 func TestMissingInterpreterIsNamed(t *testing.T) {

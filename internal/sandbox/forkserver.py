@@ -161,6 +161,8 @@ def be_child(script: Script, fds: list[int]) -> NoReturn:
     for fd, target in zip(fds, (0, 1, 2, GATE)):
         os.dup2(fd, target, inheritable=target != GATE)
     os.closerange(3, GATE)
+    if sys.platform == "linux":
+        os.setpgid(0, 0)
     pid, gate = os.getpid(), os.fstat(GATE).st_ino
     mains = [script.new_main()]
     script.rehearse()

@@ -1,16 +1,13 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/sandbox/jail"
@@ -25,6 +22,7 @@ type layout struct {
 	grants  *hook.Grants
 	plan    jail.Plan
 	stamps  stamps
+	own     []string
 
 	// dir holds the worker's own files, and goes with it.
 	dir string
@@ -33,6 +31,8 @@ type layout struct {
 	env            map[string]string
 	// wanted are the paths that the hook has beyond the system's.
 	wanted []grant
+	// keepsFileInTmp is whether the script seems to.
+	keepsFileInTmp bool
 }
 
 func newLayout(options *Options, tier jail.Tier, job Job) (_ *layout, err error) {
@@ -51,6 +51,7 @@ func newLayout(options *Options, tier jail.Tier, job Job) (_ *layout, err error)
 	if l.dir, err = os.MkdirTemp(realPath(options.Dir), ""); err != nil {
 		return nil, err
 	}
+	l.own = options.Own()
 	for _, step := range []func() error{l.makeFolders, l.setEnv, l.addProject, l.addProgram, l.addGrants, l.addTmp, l.finish} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, os.RemoveAll(l.dir))
@@ -111,35 +112,6 @@ func nobodyExists() bool {
 	return false
 }
 
-// addTmp gives the hook the /tmp that it had before, also after an edit to its script.
-func (l *layout) addTmp() error {
-	h := l.job.Hook
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", h.File, h.Agent, h.Name, l.plan.Nobody))
-	tmp := filepath.Join(l.options.TmpDir, fmt.Sprintf("%x", key[:8]))
-	err := os.MkdirAll(tmp, 0o700)
-	if err == nil && l.plan.Nobody {
-		err = os.Chown(tmp, jail.NobodyID, jail.NobodyID)
-	}
-	if err != nil {
-		return err
-	}
-	tmp = realPath(tmp)
-	_ = os.Chtimes(tmp, time.Time{}, time.Now()) // It only puts off the sweep.
-	l.stamps.add(tmp, false)
-
-	at := l.at(tmp, "/tmp")
-	l.plan.Paths = []jail.Path{{Host: tmp, At: at, Access: jail.Write}, {Host: l.files, At: l.filesAt, Access: jail.Read}}
-	l.plan.Dir = cmp.Or(l.plan.Dir, at)
-	l.env["TMPDIR"] = at
-	if l.env["HOME"] == l.options.Home && !l.seesHome() {
-		l.env["HOME"] = at
-	}
-	if l.grants.Project && !l.grants.Off {
-		l.redirectCaches(at)
-	}
-	return nil
-}
-
 func (l *layout) seesHome() bool {
 	return l.grants.Off || l.grants.Project ||
 		slices.ContainsFunc(l.wanted, func(g grant) bool { return within(g.path, l.options.Home) })
@@ -155,24 +127,4 @@ func (l *layout) finish() error {
 		return nil
 	}
 	return l.resolvePaths()
-}
-
-// explain fails a run that needed what only namespaces can give. A script that
-// goes on without its file in /tmp would otherwise seem to work.
-func (l *layout) explain(r Result) error {
-	if l.plan.Tier == jail.Namespaces || l.plan.Tier == jail.Unconfined {
-		return nil
-	}
-	for line := range bytes.Lines(r.Stderr) {
-		line = bytes.ReplaceAll(line, []byte(l.filesAt), nil)
-		if bytes.Contains(line, []byte("/tmp/")) && bytes.Contains(line, []byte(denied)) && l.usesTmp() {
-			return errors.New("it was refused a file in /tmp, which this machine's sandbox cannot make private; have it use $TMPDIR")
-		}
-	}
-	return nil
-}
-
-func (l *layout) usesTmp() bool {
-	c := &l.job.Hook.Command
-	return !l.grants.Project && (c.Line != "" || strings.Contains(c.Script, "/tmp"))
 }

@@ -78,7 +78,7 @@ func (l *layout) resolve(g grant) (string, error) {
 	if within(target, realPath(l.options.Data)) {
 		return "", fmt.Errorf("its sandbox cannot have %s, which is Tenter's own data", g.path)
 	}
-	for _, own := range l.options.Own {
+	for _, own := range l.own {
 		if own = realPath(own); g.access == jail.Write && (within(own, target) || within(target, own)) {
 			return "", fmt.Errorf("its sandbox may not write to %s, because Tenter's own files are in %s; use a folder apart from them",
 				g.path, own)
@@ -115,7 +115,7 @@ func entries(p jail.Path) []jail.Path {
 // secrets are hidden wherever a grant above them would show them.
 func (l *layout) secrets() []string {
 	home := l.options.Home
-	secrets := slices.Clone(l.options.Own)
+	secrets := slices.Clone(l.own)
 	for _, name := range credentials {
 		secrets = append(secrets, filepath.Join(home, name))
 	}

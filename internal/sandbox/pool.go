@@ -74,21 +74,21 @@ func (p *Pool) Run(ctx context.Context, job Job, in Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	var kept *worker
+	defer func() { p.release(job, kept) }()
 	if w != nil && !w.usable() {
 		_ = w.close()
 		w = nil
 	}
 	if w == nil {
 		if w, err = p.start(job); err != nil {
-			p.release(job, nil)
 			return Result{}, err
 		}
 	}
 	result, reusable, err := w.run(ctx, in)
-	if !reusable {
-		w = nil
+	if reusable {
+		kept = w
 	}
-	p.release(job, w)
 	return result, err
 }
 
@@ -144,7 +144,8 @@ func (p *Pool) claim(job Job, waited bool) (w *worker, ok bool) {
 		if len(p.idle) == 0 {
 			return nil, false
 		}
-		p.retire(p.idle[0])
+		// Hooks run in turn, so the one that has just run is needed last.
+		p.retire(p.idle[len(p.idle)-1])
 	}
 	p.busy[job]++
 	p.total++
@@ -206,7 +207,7 @@ func (p *Pool) Sweep(now time.Time) {
 	entries, _ := os.ReadDir(p.options.TmpDir) // What cannot be removed now is tried at the next sweep.
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > tmpLifetime && p.Workers() == 0 {
-			_ = os.RemoveAll(filepath.Join(p.options.TmpDir, entry.Name()))
+			_ = RemoveTree(filepath.Join(p.options.TmpDir, entry.Name()))
 		}
 	}
 }

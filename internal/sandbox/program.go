@@ -9,11 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/tenter/tenter/internal/sandbox/jail"
 )
 
 var (
@@ -23,12 +18,8 @@ var (
 	forkServerSource string
 )
 
-var (
-	// plainOptions leave bash reading BASH_ENV, by which it is held.
-	plainOptions = regexp.MustCompile(`^(-[eux]+)?$`)
-	// interpreters take the file to run as their first argument that is no option.
-	interpreters = regexp.MustCompile(`^(python[\d.]*|(ba|da|z)?sh|node|ruby|perl|php|pwsh|bun|source|\.)$`)
-)
+// plainOptions leave bash reading BASH_ENV, by which it is held.
+var plainOptions = regexp.MustCompile(`^(-[eux]+)?$`)
 
 // addProgram writes the script's files, and says how it is started and held.
 func (l *layout) addProgram() error {
@@ -43,7 +34,7 @@ func (l *layout) addProgram() error {
 		l.plan.Argv, l.plan.Forks = slices.Concat(interpreter, []string{server, script}), true
 		return errors.Join(err1, err2)
 	}
-	if l.env["BASH_ENV"], err = l.write(".hold.bash", holdSource); err != nil {
+	if err := l.addHold(); err != nil {
 		return err
 	}
 	if c.Script == "" {
@@ -58,6 +49,16 @@ func (l *layout) addProgram() error {
 	}
 	bash, err := l.interpreter(nil)
 	l.plan.Argv = slices.Concat(bash, []string{"-c", `exec "$@"`, "bash"}, l.plan.Argv)
+	return err
+}
+
+func (l *layout) addHold() error {
+	if _, set := l.env["POSIXLY_CORRECT"]; set {
+		return errors.New("bash cannot be held with POSIXLY_CORRECT set; export it in the script instead")
+	}
+	path, err := l.write(".hold.bash", holdSource)
+	// Bash expands the value.
+	l.env["BASH_ENV"] = strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(path)
 	return err
 }
 
@@ -102,9 +103,12 @@ func isOperand(word string) bool { return !strings.HasPrefix(word, "-") }
 
 // addInstalled grants a program and the rest of its installation, as of a virtual environment and its Python.
 func (l *layout) addInstalled(program string) {
+	if l.leadsOutOfProject(program) && !interpreters.MatchString(filepath.Base(realPath(program))) {
+		return
+	}
 	for _, path := range []string{program, realPath(program)} {
-		if !isSystem(path) && !l.grants.Project {
-			l.mayRead(path, l.installation(filepath.Dir(path)))
+		if !isSystem(path) {
+			l.mayRead(append(l.installation(filepath.Dir(path)), path)...)
 		}
 	}
 }
@@ -121,57 +125,4 @@ func (l *layout) lookPath(name string) string {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-// addOwnFiles grants the programs and scripts that a command line runs by path. Its other arguments get nothing.
-func (l *layout) addOwnFiles(line string) {
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return // Bash will say what is wrong.
-	}
-	known := &expand.Config{Env: expand.FuncEnviron(func(name string) string { return l.env[name] })}
-	for node := range syntax.Preorder(parsed) {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok || len(call.Args) == 0 {
-			continue
-		}
-		words := make([]string, len(call.Args))
-		for i, arg := range call.Args {
-			words[i], _ = expand.Literal(known, arg) // What is known only at run time names no file.
-		}
-		interpreted := interpreters.MatchString(filepath.Base(words[0]))
-		if interpreted && filepath.IsAbs(words[0]) {
-			l.addInstalled(words[0])
-		} else if strings.Contains(words[0], "/") {
-			l.addOwnFile(words[0])
-		}
-		if i := slices.IndexFunc(words[1:], isOperand); interpreted && i >= 0 {
-			l.addOwnFile(words[1+i])
-		}
-	}
-}
-
-// addOwnFile takes a relative path to start beside the hook's file, unless the script runs in the project.
-func (l *layout) addOwnFile(path string) {
-	folder := ""
-	if !filepath.IsAbs(path) {
-		if l.job.Cwd != "" {
-			return
-		}
-		folder, _ = filepath.Abs(filepath.Dir(l.job.Hook.File))
-		path = filepath.Join(folder, path)
-	}
-	// The agent can write the project, and so could make a link there to any secret.
-	if project := l.job.ProjectDir; within(path, project) && !within(realPath(path), realPath(project)) {
-		return
-	}
-	switch {
-	case !isFile(path):
-		l.stamps.add(path, false)
-	case !isSystem(realPath(path)) || within(path, l.options.Home):
-		l.wanted = append(l.wanted, grant{path: filepath.Clean(path), access: jail.Read})
-		if folder != "" {
-			l.plan.Dir = folder
-		}
-	}
 }

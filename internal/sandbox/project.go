@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,10 +49,15 @@ func (l *layout) addProject() error {
 	for _, folder := range filepath.SplitList(l.env["PATH"]) {
 		// A link in the project could lead anywhere.
 		if folder = filepath.Clean(folder); filepath.IsAbs(folder) && !within(folder, cwd) && !isSystem(realPath(folder)) {
-			l.mayRead(folder, l.installation(realPath(folder)))
+			l.mayRead(append(l.installation(realPath(folder)), folder)...)
 		}
 	}
 	for _, name := range toolchains {
+		l.mayRead(filepath.Join(l.options.Home, name))
+	}
+	// What .gitconfig includes is mostly named after it.
+	included, _ := fs.Glob(os.DirFS(l.options.Home), ".gitconfig?*")
+	for _, name := range included {
 		l.mayRead(filepath.Join(l.options.Home, name))
 	}
 	for _, cache := range caches {
@@ -67,7 +73,7 @@ func (l *layout) addProject() error {
 // mayRead grants those of the paths that exist, short of the home folder.
 func (l *layout) mayRead(paths ...string) {
 	for _, path := range paths {
-		if path != "" && !l.holdsHome(path) {
+		if filepath.IsAbs(path) && !l.holdsHome(path) {
 			l.wanted = append(l.wanted, grant{path: path, access: jail.Read})
 		}
 	}
@@ -77,13 +83,31 @@ func (l *layout) holdsHome(path string) bool {
 	return within(realPath(l.options.Home), realPath(path))
 }
 
-// installation returns the folder in which the programs of a bin folder keep the rest of their files.
-func (l *layout) installation(folder string) string {
+var (
+	// installationMarks show that a folder holds a toolchain and nothing else: of Python, conda, Go, Java, pyenv or rbenv.
+	installationMarks = []string{"pyvenv.cfg", "conda-meta", "pkg/tool", "jmods", "shims"}
+	// installationParts are what programs keep beside any other bin folder, where there may be credentials too.
+	installationParts = []string{"lib", "lib64", "libexec", "include", "share"}
+)
+
+// installation returns where the programs of a bin folder keep the rest of their files.
+func (l *layout) installation(folder string) []string {
 	parent, name := filepath.Dir(folder), filepath.Base(folder)
-	if name != "bin" && name != "shims" || parent == filepath.Join(realPath(l.options.Home), ".local") {
-		return ""
+	if name != "bin" && name != "shims" || l.holdsHome(parent) || parent == filepath.Join(realPath(l.options.Home), ".local") {
+		return nil
 	}
-	return parent
+	for _, mark := range installationMarks {
+		if _, err := os.Stat(filepath.Join(parent, mark)); err == nil {
+			return []string{parent}
+		}
+	}
+	var parts []string
+	for _, part := range installationParts {
+		if path := filepath.Join(parent, part); !l.leadsOutOfProject(path) {
+			parts = append(parts, path)
+		}
+	}
+	return parts
 }
 
 // repository returns the Git checkout that holds a folder and, for a worktree, the repository that it belongs to.
@@ -95,6 +119,10 @@ func (l *layout) repository(folder string) []string {
 		}
 		// A script can write the marker, so the repository must point back.
 		gitDir := strings.TrimPrefix(firstLine(marker), "gitdir: ")
+		if strings.HasPrefix(gitDir, "../") {
+			// A submodule keeps its history in the checkout around it.
+			return append(l.repository(filepath.Dir(folder)), folder)
+		}
 		if filepath.IsAbs(gitDir) && !within(realPath(gitDir), folder) && firstLine(filepath.Join(gitDir, "gitdir")) == marker {
 			if worktrees := filepath.Dir(gitDir); filepath.Base(worktrees) == "worktrees" {
 				return []string{folder, filepath.Dir(worktrees)}

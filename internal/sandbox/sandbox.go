@@ -37,9 +37,9 @@ type Options struct {
 	TmpDir string
 	// Home is the user's home folder.
 	Home string
-	// Own are Tenter's files and folders. No script may write them, and one may
+	// Own lists Tenter's files and folders. No script may write them, and one may
 	// read only what is granted by name from within them.
-	Own []string
+	Own func() []string
 	// Data is the one of Own from which nothing can be granted.
 	Data string
 	// Isolation is a tier's name, or "auto" for the best that the machine has.
@@ -70,6 +70,8 @@ type Result struct {
 	jail.Status
 	// Stdout is whole, except that a hook with text output keeps only its tail. Stderr is a tail.
 	Stdout, Stderr []byte
+	// Advice says what the script seems to need that the sandbox could not give it.
+	Advice string
 }
 
 // chooseTier returns the best tier that works here, among those that isolation allows.

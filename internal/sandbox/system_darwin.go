@@ -3,8 +3,8 @@ package sandbox
 const (
 	systemSearchPath = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 	utf8Locale       = "en_US.UTF-8"
-	// denied is how programs word the sandbox's refusal of a file.
-	denied = "peration not permitted"
+	// denied matches how programs word the sandbox's refusal of a file.
+	denied = "[Oo]peration not permitted"
 	// cacheFolder is where toolchains keep caches, in the home folder.
 	cacheFolder = "Library/Caches"
 	goSettings  = "Library/Application Support/go/env"

@@ -69,9 +69,7 @@ func (w *worker) run(ctx context.Context, in Input) (result Result, reusable boo
 	}
 	x := &exchange{spare: w.spares[0], check: w.checkLimits, keepTail: w.job.Hook.Command.TextOutput}
 	result, err = x.run(ctx, in.Stdin(filepath.Join(w.layout.filesAt, transcriptName)))
-	if err == nil {
-		err = w.layout.explain(result)
-	}
+	result.Advice = w.layout.advice(result)
 	if err != nil || x.held() || in.Transcript != "" && os.Remove(link) != nil {
 		if complaint := w.end(); errors.Is(err, errNoStatus) && complaint != nil {
 			err = fmt.Errorf("its sandbox failed: %w", complaint)

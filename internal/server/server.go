@@ -124,7 +124,7 @@ func (s *Server) Wait(ctx context.Context) error {
 			return s.close()
 		case now := <-chores.C:
 			// With its socket gone nobody can reach it, or stop it.
-			if file, err := os.Stat(s.dirs.Socket()); err != nil || !os.SameFile(file, s.socketFile) {
+			if !s.ownsSocket() {
 				return errors.Join(errors.New("the socket was removed"), s.close())
 			}
 			if now.Sub(s.started)%(30*chorePeriod) < chorePeriod {
@@ -145,6 +145,8 @@ func (s *Server) close() error {
 	defer overdue.Stop()
 	if s.socket != nil {
 		_ = s.socket.Close()
+	}
+	if s.ownsSocket() {
 		_ = os.Remove(s.dirs.Socket())
 	}
 	if s.web != nil {

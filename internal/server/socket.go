@@ -38,6 +38,11 @@ func (s *Server) listenSocket() error {
 	return nil
 }
 
+func (s *Server) ownsSocket() bool {
+	file, err := os.Stat(s.dirs.Socket())
+	return err == nil && os.SameFile(file, s.socketFile)
+}
+
 // accept serves one connection itself, after handing the listener on: the thread that woke for it is the warm one.
 func (s *Server) accept() {
 	for {

@@ -5,6 +5,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -57,6 +58,15 @@ func (h *Handler) Handle(ctx context.Context, e *hook.Event) (hook.Answer, error
 		answer = readText(result)
 	default:
 		answer, err = readJSON(e.Moment, result)
+	}
+	if result.Advice != "" && err == nil {
+		// What the script did say stands. Only its silence cannot be trusted.
+		if answer.Verdict = hook.Stricter(hook.Allow, answer.Verdict); answer == (hook.Answer{Verdict: hook.Allow}) {
+			err = errors.New(result.Advice)
+		}
+		answer.Notification = hook.JoinLines(answer.Notification, fmt.Sprintf("Tenter hook %q may not work: %s.", h.hook.Name, result.Advice))
+	} else if result.Advice != "" {
+		err = fmt.Errorf("%w; %s", err, result.Advice)
 	}
 	answer.Log = tail(result.Stderr, maxLog)
 	return answer, err

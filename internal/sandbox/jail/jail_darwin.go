@@ -15,6 +15,9 @@ import (
 // Tiers lists the tiers of this system, the best first.
 var Tiers = []Tier{Seatbelt}
 
+// ownGroups would hide scripts from their supervisor, which knows them by its group.
+const ownGroups = false
+
 const sandboxExec = "/usr/bin/sandbox-exec"
 
 // baseProfile is what any program needs to start. A later rule overrides an earlier one.

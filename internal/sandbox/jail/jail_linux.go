@@ -12,6 +12,9 @@ import (
 // Tiers lists the tiers of this system, the best first.
 var Tiers = []Tier{Namespaces, Landlock}
 
+// ownGroups keeps a script's `kill 0` from its supervisor.
+const ownGroups = true
+
 // ownProgram still works after an upgrade has replaced the file.
 func ownProgram() (string, error) { return "/proc/self/exe", nil }
 

@@ -127,7 +127,7 @@ func receive() ([]int, error) {
 func (s *supervisor) spawn(fds []int) (pid int, err error) {
 	s.spawning.Lock()
 	defer s.spawning.Unlock()
-	attr := &syscall.ProcAttr{Dir: s.plan.Dir, Env: s.plan.Env}
+	attr := &syscall.ProcAttr{Dir: s.plan.Dir, Env: s.plan.Env, Sys: &syscall.SysProcAttr{Setpgid: ownGroups}}
 	for _, fd := range fds {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}

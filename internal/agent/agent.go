@@ -1,0 +1,241 @@
+// Package agent is the runner: a model, its tools, and a hook event at every
+// moment between them. Unlike a host it can honour every effect of a decision.
+// Start with [Start].
+package agent
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/model"
+)
+
+// hostName is the runner's in events and records.
+const hostName = "tenter"
+
+// Mode says which tool calls need a person. A hook's block or ask holds in each.
+type Mode string
+
+// The run modes.
+const (
+	// Review asks before any tool that may change something.
+	Review     Mode = "review"
+	Autonomous Mode = "autonomous"
+	// ReadOnly offers only the tools that change nothing.
+	ReadOnly Mode = "read-only"
+)
+
+// Model gives the agent's next message. It does not retry.
+type Model interface {
+	Complete(context.Context, model.Request) (model.Reply, error)
+}
+
+// User is the person whom the agent works for.
+type User interface {
+	// Show is given each event once it is decided.
+	Show(Report)
+	// Confirm asks whether a call may run. No answer is a no.
+	Confirm(ctx context.Context, tool string, input hook.JSON, why string) bool
+}
+
+// Report is what the user may see of an event.
+type Report struct {
+	Event string `json:"event"`
+	Tool  string `json:"tool,omitzero"`
+	// Text is the input, result or error as it stood after rewrites. It never holds an answer.
+	Text     string        `json:"text,omitzero"`
+	Decision hook.Decision `json:",embed"` //nolint:staticcheck // The linter knows this option by its older name.
+}
+
+// Options describe a session. All are required but Instructions, Metadata and Sources.
+type Options struct {
+	Name, Instructions string
+	Mode               Mode
+	// MaxTurns is how often the model may be called for one prompt.
+	MaxTurns int
+	Cwd      string
+	Metadata hook.JSON
+	Caller   hook.Caller
+
+	Model   Model
+	Sources []Source
+	User    User
+	// Judge decides and records an event, calling fit in between.
+	Judge func(ctx context.Context, e *hook.Event, fit func(*hook.Decision)) hook.Decision
+}
+
+// Session is one conversation. It is not safe for concurrent use.
+type Session struct {
+	Options
+	id       string
+	tools    map[string]*Tool
+	offered  []model.Tool
+	closers  []func() error
+	messages []model.Message
+	// opening is the context from SessionStart, until a prompt has carried it.
+	opening string
+	turn    int
+}
+
+// Start fires SessionStart and opens the tools. Call [Session.End] after an error too.
+func Start(ctx context.Context, options Options) (*Session, error) {
+	s := &Session{Options: options, id: rand.Text(), tools: map[string]*Tool{}}
+	if s.Instructions != "" {
+		s.messages = []model.Message{{Role: model.RoleSystem, Text: s.Instructions}}
+	}
+	s.opening = s.fire(ctx, &hook.Event{Moment: hook.SessionStart}, false).Context
+	for _, source := range s.Sources {
+		err := s.attempt(ctx, inSystem, func() error { return s.open(ctx, source) })
+		if err != nil && !errors.Is(err, errSkipped) {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// End fires SessionEnd and closes the tools.
+func (s *Session) End(ctx context.Context, reason string) {
+	s.fire(context.WithoutCancel(ctx), &hook.Event{Moment: hook.SessionEnd, Reason: reason}, false)
+	for _, closer := range s.closers {
+		_ = closer() // A server's last status says nothing about the work that it did.
+	}
+}
+
+// fire has an event judged, and shows it.
+func (s *Session) fire(ctx context.Context, e *hook.Event, hidden bool) hook.Decision {
+	d := s.judge(ctx, e, nil)
+	s.show(e, d, hidden)
+	return d
+}
+
+func (s *Session) judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)) hook.Decision {
+	e.Agent, e.Session, e.Host, e.Cwd, e.Metadata, e.Caller = s.Name, s.id, hostName, s.Cwd, s.Metadata, s.Caller
+	e.Turn, e.MaxTurns = s.turn, s.MaxTurns
+	return s.Judge(ctx, e, fit)
+}
+
+func (s *Session) show(e *hook.Event, d hook.Decision, hidden bool) {
+	r := Report{Event: e.Moment.Name, Tool: e.Tool, Decision: d}
+	r.Decision.Prompt, r.Decision.Input, r.Decision.Result = "", "", ""
+	switch {
+	case hidden || d.SuppressOutput:
+		r.Decision.Context, r.Decision.SuppressOutput = "", true
+	case e.Moment == hook.PreToolUse:
+		r.Text = string(e.Input)
+	case e.Moment == hook.PostToolUse && d.Verdict != hook.Block:
+		r.Text = e.Result.Text()
+	case e.Moment == hook.PostToolUseFailure:
+		r.Text = errorText(e, &d)
+	case e.Moment == hook.Error:
+		r.Text = e.Error
+	case e.Moment == hook.UserPromptSubmit:
+		r.Text = d.Prompt
+	}
+	s.User.Show(r)
+}
+
+// Status is how the work on a prompt ended.
+type Status string
+
+// The statuses.
+const (
+	Answered Status = "answered"
+	// Suppressed means that there was an answer, and a hook keeps it from the user.
+	Suppressed Status = "suppressed"
+	Blocked    Status = "blocked"
+	Skipped    Status = "skipped"
+	OutOfTurns Status = "max_turns"
+	Failed     Status = "failed"
+	// Aborted ends the session too.
+	Aborted Status = "aborted"
+)
+
+// Outcome is the end of the work on one prompt.
+type Outcome struct {
+	Status Status `json:"status"`
+	// Answer is set only when the Stop hooks have accepted it.
+	Answer       string `json:"answer,omitzero"`
+	Reason       string `json:"reason,omitzero"`
+	Turns        int    `json:"turns"`
+	InputTokens  int64  `json:"inputTokens"`
+	OutputTokens int64  `json:"outputTokens"`
+}
+
+// Ask works on a prompt until an answer is accepted, or something ends the work.
+func (s *Session) Ask(ctx context.Context, prompt string) Outcome {
+	s.turn = 0
+	if err := s.attempt(ctx, inUserInput, func() error { return checkPrompt(prompt) }); err != nil {
+		return OutcomeOf(err)
+	}
+	e := &hook.Event{Moment: hook.UserPromptSubmit, Prompt: prompt}
+	d := s.fire(ctx, e, false)
+	if d.Verdict == hook.Block {
+		return Outcome{Status: Blocked, Reason: d.Explain()}
+	}
+	s.tell(e.Prompt, s.opening, d.Context)
+	s.opening = ""
+
+	var used Outcome
+	out := s.work(ctx, &used)
+	out.Turns, out.InputTokens, out.OutputTokens = s.turn, used.InputTokens, used.OutputTokens
+	if out.Status == Answered && d.SuppressOutput {
+		out.Status, out.Answer = Suppressed, ""
+	}
+	return out
+}
+
+func checkPrompt(prompt string) error {
+	if len(prompt) > hook.MaxEventBytes {
+		return errors.New("the prompt is larger than 32 MiB")
+	}
+	return nil
+}
+
+// work adds the tokens that it spends to used.
+func (s *Session) work(ctx context.Context, used *Outcome) Outcome {
+	for s.turn < s.MaxTurns {
+		s.turn++
+		var reply model.Reply
+		err := s.attempt(ctx, inModelCall, func() (err error) {
+			reply, err = s.Model.Complete(ctx, model.Request{Messages: s.messages, Tools: s.offered})
+			return err
+		})
+		if err != nil {
+			return OutcomeOf(err)
+		}
+		used.InputTokens += reply.InputTokens
+		used.OutputTokens += reply.OutputTokens
+		s.messages = append(s.messages, reply.Message)
+		if len(reply.Message.Calls) > 0 {
+			s.callAll(ctx, reply.Message.Calls)
+			continue
+		}
+		d := s.fire(ctx, &hook.Event{Moment: hook.Stop, FinalOutput: reply.Message.Text}, false)
+		switch {
+		case ctx.Err() != nil:
+			// Hooks that were cut short have accepted nothing.
+			return OutcomeOf(errInterrupted)
+		case d.Verdict != hook.Block:
+			return Outcome{Status: Answered, Answer: reply.Message.Text}
+		}
+		s.tell(d.Reason)
+	}
+	return Outcome{Status: OutOfTurns, Reason: fmt.Sprintf("The agent had no accepted answer after %d turns.", s.MaxTurns)}
+}
+
+// tell adds one user message, of the blocks that are not empty.
+func (s *Session) tell(blocks ...string) {
+	text := ""
+	for _, block := range blocks {
+		if text != "" && block != "" {
+			text += "\n\n"
+		}
+		text += block
+	}
+	if text != "" {
+		s.messages = append(s.messages, model.Message{Role: model.RoleUser, Text: text})
+	}
+}

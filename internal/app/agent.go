@@ -1,0 +1,140 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenter/tenter/internal/agent"
+	"github.com/tenter/tenter/internal/agent/mcptools"
+	"github.com/tenter/tenter/internal/config"
+	"github.com/tenter/tenter/internal/config/hookfile"
+	"github.com/tenter/tenter/internal/handler/command"
+	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/model"
+)
+
+// serverVariables are all that an MCP server gets of Tenter's, beside those that it names.
+var serverVariables = []string{"HOME", "PATH", "LANG", "TMPDIR", "USER"}
+
+// AgentOptions gives an agent its model, tools and hooks. The caller adds who runs it, and where.
+func (a *App) AgentOptions(def *config.Agent) (agent.Options, error) {
+	l := a.current()
+	options := agent.Options{
+		Name: def.Name, Instructions: def.Instructions, Mode: agent.Mode(def.RunMode), MaxTurns: def.MaxTurns,
+		Judge: a.Judge,
+	}
+	endpoint, err := l.Settings.Models.Resolve(def.Model)
+	if err == nil {
+		options.Model, err = model.New(endpoint, l.Variable)
+	}
+	if err != nil {
+		return options, err
+	}
+	own := a.ownTools(def, l)
+	sources := []agent.Source{func(context.Context) ([]agent.Tool, func() error, error) { return own, nil, nil }}
+	for _, s := range def.MCPServers {
+		server, err := mcpServer(s, l)
+		if err != nil {
+			return options, fmt.Errorf("MCP server %s: %w", s.Name, err)
+		}
+		sources = append(sources, server.Open)
+	}
+	for _, source := range sources {
+		options.Sources = append(options.Sources, timed(source, def.ToolTimeout))
+	}
+	return options, nil
+}
+
+func (a *App) ownTools(def *config.Agent, l *loaded) []agent.Tool {
+	var tools []agent.Tool
+	for _, named := range def.Workflows {
+		w := l.Workflows[named.Name]
+		tools = append(tools, agent.Tool{
+			Name: w.Name, Description: w.Description, Parameters: w.Parameters, ReadOnly: w.ReadOnly,
+			Run: func(ctx context.Context, call *hook.Event) (agent.Result, error) {
+				value, _, err := a.CallWorkflow(ctx, w.Name, call)
+				return agent.Result{Value: value}, err
+			},
+		})
+	}
+	if def.Shell != nil {
+		tools = append(tools, shellTool(command.NewShell(def.Name, *def.Shell, l.pool, l.Variable)))
+	}
+	return tools
+}
+
+func shellTool(shell command.Shell) agent.Tool {
+	return agent.Tool{
+		Name: "Bash",
+		Description: "Runs a bash command and returns the end of its output. " +
+			"Each call starts afresh, and nothing keeps running after it.",
+		Parameters: `{"type":"object","properties":{"command":{"type":"string"}},"required":["command"]}`,
+		Run: func(ctx context.Context, call *hook.Event) (agent.Result, error) {
+			line := call.Input.Get("command")
+			if line.Type != gjson.String {
+				return agent.Result{}, errors.New("command must be a string")
+			}
+			output, status, err := shell.Run(ctx, call, line.Str)
+			if status != 0 {
+				output += fmt.Sprintf("\n[Exit status %d]", status)
+			}
+			return agent.Result{Value: hook.Text(output), Failed: status != 0}, err
+		},
+	}
+}
+
+func mcpServer(s *hookfile.MCPServer, l *loaded) (*mcptools.Server, error) {
+	server := &mcptools.Server{Name: s.Name, Command: s.Command, URL: s.URL}
+	for _, name := range serverVariables {
+		if value, set := os.LookupEnv(name); set {
+			server.Env = append(server.Env, name+"="+value)
+		}
+	}
+	named, err := command.Variables(s.Env, l.Variable)
+	server.Env = append(server.Env, named...)
+	if err == nil && s.TokenEnv != "" {
+		_, err = command.Variables([]string{s.TokenEnv}, l.Variable)
+		server.Token, _ = l.Variable(s.TokenEnv)
+	}
+	return server, err
+}
+
+// timed bounds each call of a source's tools.
+func timed(source agent.Source, limit time.Duration) agent.Source {
+	return func(ctx context.Context) ([]agent.Tool, func() error, error) {
+		tools, closer, err := source(ctx)
+		bounded := make([]agent.Tool, len(tools))
+		for i, tool := range tools {
+			bounded[i] = tool
+			bounded[i].Run = func(ctx context.Context, call *hook.Event) (agent.Result, error) {
+				ctx, cancel := context.WithTimeout(ctx, limit)
+				defer cancel()
+				result, err := tool.Run(ctx, call)
+				if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+					err = fmt.Errorf("it timed out after %g s", limit.Seconds())
+				}
+				return result, err
+			}
+		}
+		return bounded, closer, err
+	}
+}
+
+// agentVariables names those that agents hand to their tools.
+func agentVariables(agents []*config.Agent) []string {
+	var names []string
+	for _, a := range agents {
+		if a.Shell != nil {
+			names = append(names, a.Shell.Env...)
+		}
+		for _, s := range a.MCPServers {
+			names = append(append(names, s.Env...), s.TokenEnv)
+		}
+	}
+	return names
+}

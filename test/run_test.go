@@ -1,0 +1,388 @@
+package test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/tenter/tenter/internal/model"
+	"github.com/tenter/tenter/internal/model/modeltest"
+	"github.com/tenter/tenter/internal/testenv"
+)
+
+// runner is a user with a scripted model for the agent, and the last run's output.
+type runner struct {
+	*user
+	model          *modeltest.Server
+	stdout, stderr string
+	code           int
+}
+
+func say(text string) modeltest.Reply { return modeltest.Reply{Text: text} }
+
+func call(tool, arguments string) modeltest.Reply {
+	return modeltest.Reply{Calls: []model.Call{{Name: tool, Arguments: arguments}}}
+}
+
+func shell(command string) modeltest.Reply {
+	return call("Bash", fmt.Sprintf(`{"command":%q}`, command))
+}
+
+// newRunner defines the agent "a", with the lines of spec.
+func newRunner(t *testing.T, spec string, replies ...modeltest.Reply) *runner {
+	r := &runner{user: newUser(t, "kind: ExtendedAgent\nmetadata: {name: a}\nspec:\n  instructions: Be brief.\n"+spec)}
+	r.script(replies...)
+	return r
+}
+
+func (r *runner) script(replies ...modeltest.Reply) {
+	r.model = modeltest.New(r.T, modeltest.InOrder(replies...))
+	r.write(r.config+"/config.yaml", "models:\n  default: {model: scripted, baseURL: '"+r.model.BaseURL+"'}\n")
+}
+
+func (r *runner) judgeWith(replies ...modeltest.Reply) *modeltest.Server {
+	judge := modeltest.New(r.T, modeltest.InOrder(replies...))
+	r.write(r.config+"/config.yaml", r.read(r.config+"/config.yaml")+"  ReasoningFast: {baseURL: '"+judge.BaseURL+"'}\n")
+	return judge
+}
+
+func (r *runner) start(stdin string, args ...string) {
+	r.stdout, r.stderr, r.code = r.run(stdin, "tenter", append([]string{"run"}, args...)...)
+}
+
+func (r *runner) ended(code int, stdout string) {
+	r.Helper()
+	if r.code != code || r.stdout != stdout {
+		r.Errorf("the run ended with %d and %q, want %d and %q; the trace:\n%s", r.code, r.stdout, code, stdout, r.stderr)
+	}
+}
+
+// heard lists the messages of a role in the model's last request.
+func (r *runner) heard(role string) []string {
+	r.Helper()
+	requests := r.model.Requests()
+	if len(requests) == 0 {
+		r.Fatalf("the model was never called:\n%s", r.stderr)
+	}
+	var texts []string
+	for _, m := range requests[len(requests)-1].Messages {
+		if m.Role == role {
+			texts = append(texts, m.Text)
+		}
+	}
+	return texts
+}
+
+func (r *runner) lacks(text, unwanted string) {
+	r.Helper()
+	if strings.Contains(text, unwanted) {
+		r.Errorf("%q is in:\n%.3000s", unwanted, text)
+	}
+}
+
+func example(t *testing.T, name string) string {
+	path, err := filepath.Abs("../examples/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// answering is a hook that always gives one answer.
+func answering(answer string) string { return fmt.Sprintf("command: %q", "echo '"+answer+"'") }
+
+func TestRejectedAnswerIsNeverShown(t *testing.T) {
+	r := newRunner(t, "", say("4"), say("It is four. Task complete."))
+	judge := r.judgeWith(say(`{"ok": false, "reason": "Write a sentence."}`), say(`{"ok": true}`))
+	r.start("", "--hooks", example(t, "sre-agent"), "checked-agent", "What is two and two?")
+	r.ended(0, "It is four. Task complete.\n")
+	r.equal(r.heard("user"), []string{"What is two and two?", "Write a sentence."})
+	r.contains(judge.Requests()[0].Body, `\"4\"`)
+	r.contains(r.stderr, "complete-answer: block", "Write a sentence.", "tokens in")
+
+	r.script(say("Unfinished words"), say("Four. Task complete."))
+	r.start("", "--hooks", example(t, "sre-agent"), "marker-agent", "Add.", "--json")
+	r.equal(gjson.Get(r.stdout, `[status,answer,turns,events.#(event=="Stop")#.decision]`), `["answered","Four. Task complete.",2,["block","allow"]]`)
+	r.lacks(r.stdout+r.stderr, "Unfinished")
+}
+
+func TestRejectionBudgetAndMaxTurnsEndALoop(t *testing.T) {
+	r := newRunner(t, "", say("4"))
+	r.judgeWith(say(`{"ok": false, "reason": "Never enough."}`))
+	r.start("", "--hooks", example(t, "sre-agent"), "checked-agent", "Add.")
+	r.ended(0, "4\n")
+	r.equal(len(r.model.Requests()), 4)
+	r.contains(r.stderr, "budget of 3 rejections ran out")
+
+	r.script(say("4"))
+	r.start("", "--hooks", example(t, "sre-agent"), "marker-agent", "Add.", "--max-turns", "5")
+	r.ended(1, "")
+	r.equal(len(r.model.Requests()), 5)
+	r.contains(r.stderr, "max_turns")
+}
+
+func TestAuditContextArrivesAsAUserMessageAndRiskyCommandsDoNotRun(t *testing.T) {
+	r := newRunner(t, "", shell("ls; cat ~/.config/tenter/config.yaml"), shell("touch made; chmod 777 made"), say("Task complete."))
+	r.judgeWith(say(`{"ok": true}`))
+	r.start("", "--hooks", example(t, "sre-agent"), "checked-agent", "Look.", "--mode", "autonomous")
+	r.ended(0, "Task complete.\n")
+	r.equal(r.heard("user"), []string{"Look.", "Audit: the call of Bash is on record."})
+	r.contains(r.heard("tool")[0], "README", "[Exit status 1]")
+	r.lacks(r.heard("tool")[0], "baseURL")
+	r.contains(r.heard("tool")[1], "Policy forbids chmod 777.")
+	r.equal(r.exists(r.project+"/made"), false)
+	r.contains(r.tenter("log"), "tenter  PostToolUse  Bash", "stderr: audited Bash")
+}
+
+// notes is a real MCP server with a tool that reads and one that writes.
+type notes struct {
+	mu    sync.Mutex
+	calls []string
+}
+
+type noteArguments struct {
+	Text string `json:"text"`
+}
+
+func (n *notes) server() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "notes"}, nil)
+	for name, readOnly := range map[string]bool{"read": true, "write": false, "odd.name": true} {
+		tool := &mcp.Tool{Name: name, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
+		mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in noteArguments) (*mcp.CallToolResult, any, error) {
+			n.mu.Lock()
+			n.calls = append(n.calls, name+":"+in.Text)
+			n.mu.Unlock()
+			switch in.Text {
+			case "fail":
+				return nil, nil, errors.New("the store is locked by swordfish")
+			case "hang":
+				<-ctx.Done()
+			}
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: os.ExpandEnv("note " + in.Text)}}}, nil, nil
+		})
+	}
+	return server
+}
+
+func (n *notes) taken() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	calls := n.calls
+	n.calls = nil
+	return calls
+}
+
+// serveNotes returns the lines of an agent's spec that reach a new server over HTTP.
+func serveNotes(t *testing.T) (*notes, string) {
+	n := &notes{}
+	server := n.server()
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+	web := httptest.NewServer(handler)
+	t.Cleanup(web.Close)
+	return n, "  mcpServers: {notes: {url: '" + web.URL + "'}}\n"
+}
+
+func note(tool, text string) modeltest.Reply { return call("mcp__notes__"+tool, `{"text":"`+text+`"}`) }
+
+func TestRunModes(t *testing.T) {
+	n, spec := serveNotes(t)
+	r := newRunner(t, spec+`
+  hooks:
+    PreToolUse:
+      - {when: "tool_input.text == 'blocked'", deny: No.}
+      - {when: "tool_input.text == 'asked'", ask: Sure?}
+      - {matcher: write, when: "tool_input.text == 'approved'", canApprove: true, `+answering(`{"permissionDecision":"allow"}`)+`}
+`, say(""))
+	for _, c := range []struct{ mode, answers, want string }{
+		{"", "", "[read:plain write:approved]"},
+		{"review", "y\ny\ny\n", "[read:plain write:plain read:asked write:approved]"},
+		{"review", "n\nyes\n", "[read:plain read:asked write:approved]"},
+		{"autonomous", "", "[read:plain write:plain write:approved]"},
+		{"autonomous", "y\n", "[read:plain write:plain read:asked write:approved]"},
+		{"read-only", "", "[read:plain]"},
+		{"read-only", "y\ny\ny\n", "[read:plain read:asked]"},
+	} {
+		r.script(note("read", "plain"), note("write", "plain"), note("read", "blocked"), note("read", "asked"), note("write", "approved"), say("Done."))
+		r.start(c.answers, "a", "Go.", "--mode", c.mode)
+		r.ended(0, "Done.\n")
+		r.equal(fmt.Sprint(c.mode, n.taken()), c.mode+c.want)
+		r.equal(slices.Contains(r.model.Requests()[0].Tools, "mcp__notes__write"), c.mode != "read-only")
+	}
+
+	r.tenter("pause")
+	r.script(note("write", "plain"), say("Done."))
+	r.start("", "a", "Go.")
+	r.equal(len(n.taken()), 0)
+}
+
+func TestEveryRewriteAndContextReachesItsPlace(t *testing.T) {
+	n, spec := serveNotes(t)
+	r := newRunner(t, spec+`
+  hooks:
+    SessionStart: [{context: From the start.}]
+    UserPromptSubmit:
+      - {when: "prompt == 'forbidden'", deny: Not that.}
+      - {when: "prompt == 'raw'", `+answering(`{"modifiedPrompt":"masked"}`)+`}
+    PreToolUse: [{matcher: read, when: "tool_input.text == 'a'", `+answering(`{"modifiedParameters":{"text":"b"}}`)+`}]
+    PostToolUse:
+      - {matcher: read, when: "tool_result == 'note b'", `+answering(`{"modifiedResult":"cut down"}`)+`}
+      - {when: "tool_result == 'note secret'", deny: Withheld for cause.}
+    PostToolUseFailure:
+      - {matcher: "*", `+answering(`{"modifiedResult":"it is locked", "additionalContext":"Try once more."}`)+`}
+`, note("read", "a"), note("read", "secret"), note("read", "fail"), say("First."), say("Second."))
+	r.start("forbidden\nraw\n\nmore\n", "a")
+	r.ended(0, "First.\nSecond.\n")
+	r.equal(n.taken(), []string{"read:b", "read:secret", "read:fail"})
+	r.equal(r.heard("system"), []string{"Be brief."})
+	r.equal(r.heard("user"), []string{"masked\n\nFrom the start.", "Try once more.", "more"})
+	r.contains(fmt.Sprint(r.heard("tool")), "[cut down [Result withheld] Withheld for cause.", "[Call failed] it is locked")
+	r.lacks(r.stderr+fmt.Sprint(r.heard("tool")), "note secret")
+	r.lacks(r.stderr+r.tenter("log", "--json"), "swordfish")
+}
+
+func TestCallsThatCannotBeMadeAreFailuresThatTheModelReads(t *testing.T) {
+	n, spec := serveNotes(t)
+	r := newRunner(t, spec+"  toolTimeout: 1\n",
+		call("Bash", `{"command":"true"}`), call("mcp__notes__read", `{"text":`), note("read", "hang"), say("Done."))
+	r.start("", "a", "Go.")
+	r.ended(0, "Done.\n")
+	r.contains(fmt.Sprint(r.heard("tool")), "no tool of that name", "truncated", "timed out after 1 s")
+
+	offered := r.model.Requests()[0].Tools
+	odd := offered[slices.IndexFunc(offered, func(name string) bool { return strings.HasPrefix(name, "mcp__notes__odd_name") })]
+	n.taken()
+	r.script(call(odd, `{"text":"x"}`), say("Done."))
+	r.start("", "a", "Go.")
+	r.equal(n.taken(), []string{"odd.name:x"})
+}
+
+func TestSuppressOutputHidesFromTheUserOnly(t *testing.T) {
+	_, spec := serveNotes(t)
+	quiet := answering(`{"suppressOutput":true}`)
+	r := newRunner(t, spec+`
+  hooks:
+    UserPromptSubmit: [{when: "prompt == 'quiet'", `+quiet+`}]
+    PreToolUse: [{matcher: read, when: "tool_input.text == 'early'", `+quiet+`}]
+    PostToolUse: [{matcher: read, when: "tool_input.text == 'late'", `+quiet+`}]
+`)
+	for _, flag := range []string{"--json=false", "--json"} {
+		r.script(note("read", "early"), note("read", "late"), note("read", "shown"), say("Open answer."), say("Private answer."))
+		r.start("loud\nquiet\n", "a", flag)
+		r.equal(r.code, 0)
+		r.contains(r.stdout+r.stderr, "note shown", "Open answer.")
+		for _, hidden := range []string{"early", "note late", "Private answer."} {
+			r.lacks(r.stdout+r.stderr, hidden)
+			r.contains(r.tenter("log", "--json"), hidden)
+		}
+		r.equal(r.heard("tool"), []string{"note early", "note late", "note shown"})
+	}
+}
+
+func TestErrorHandling(t *testing.T) {
+	down, refused := modeltest.Reply{Status: 503, Text: "inner detail"}, modeltest.Reply{Status: 400, Text: "inner detail"}
+	for name, c := range map[string]struct {
+		answer   string
+		replies  []modeltest.Reply
+		statuses string
+		calls    int
+	}{
+		"retry":               {`{"errorHandling":"retry","retryCount":3}`, []modeltest.Reply{refused, refused, refused, say("ok")}, "answered answered", 5},
+		"retries are bounded": {`{"errorHandling":"retry","retryCount":1}`, []modeltest.Reply{down}, "failed failed", 4},
+		"skip":                {`{"errorHandling":"skip"}`, []modeltest.Reply{down, say("ok")}, "skipped answered", 2},
+		"abort":               {`{"errorHandling":"abort"}`, []modeltest.Reply{down, say("ok")}, "aborted", 1},
+		"none, recoverable":   {`{}`, []modeltest.Reply{down, down, say("ok")}, "answered answered", 4},
+		"none, not":           {`{}`, []modeltest.Reply{refused, say("ok")}, "failed answered", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRunner(t, "  hooks: {Error: [{"+answering(c.answer)+"}, {"+
+				answering(`{"userNotification":"Bear with us.","suppressOutput":true}`)+"}]}", c.replies...)
+			r.start("one\ntwo\n", "a", "--json")
+			var statuses []string
+			for _, line := range lines(r.stdout) {
+				statuses = append(statuses, line.Get("status").Str)
+			}
+			r.equal(strings.Join(statuses, " "), c.statuses)
+			r.equal(len(r.model.Requests()), c.calls)
+			r.equal(r.code == 0, strings.HasSuffix(c.statuses, "answered"))
+			r.contains(r.stdout, "Bear with us.")
+			r.lacks(r.stdout+r.stderr, "inner detail")
+		})
+	}
+}
+
+// serveStdio is the variable by which this test program becomes an MCP server.
+const serveStdio = "TENTER_TEST_MCP"
+
+func init() {
+	if os.Getenv(serveStdio) != "" {
+		_ = (&notes{}).server().Run(context.Background(), &mcp.StdioTransport{})
+		os.Exit(0)
+	}
+}
+
+func TestStartedServerGetsOnlyItsVariablesAndABrokenOneCanBeSkipped(t *testing.T) {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	servers := fmt.Sprintf("  mcpServers:\n    notes: {command: %q, env: [%s=1, GIVEN]}\n", self, serveStdio) +
+		"    broken: {command: sh, args: [-c, 'echo no licence >&2']}\n"
+	r := newRunner(t, servers, say("Unreached."))
+	r.env = append(r.env, "GIVEN=yes", "OTHER=leaked")
+	r.start("", "a", "Go.")
+	r.ended(1, "")
+	r.contains(r.stderr, "MCP server broken did not start", "no licence")
+
+	r.write(r.config+"/hooks/skip.yaml", "hooks: {Error: [{when: \"error_context == 'system'\", "+answering(`{"errorHandling":"skip"}`)+"}]}")
+	r.script(note("read", "$GIVEN,$OTHER."), say("Done."))
+	r.start("", "a", "Go.")
+	r.ended(0, "Done.\n")
+	r.equal(r.heard("tool"), []string{"note yes,."})
+}
+
+func TestInterruptEndsTheRunAndItsShell(t *testing.T) {
+	marker := testenv.Marker()
+	r := newRunner(t, "  shell: true\n  runMode: Autonomous\n", shell("sleep "+marker), say("Unreached."))
+	cmd := r.command("tenter", "run", "a", "Go.")
+	r.must(cmd.Start())
+	testenv.Eventually(t, "the command ran", func() bool { return len(testenv.Processes(marker)) > 0 })
+	r.must(cmd.Process.Signal(syscall.SIGINT))
+	_ = cmd.Wait()
+	r.equal(cmd.ProcessState.ExitCode(), 1)
+	r.equal(len(testenv.Processes(marker)), 0)
+	r.equal(len(r.model.Requests()), 1)
+	r.contains(r.tenter("log", "--json", "--limit", "1"), "SessionEnd", "abort")
+}
+
+func TestRunNamesWhatItLacks(t *testing.T) {
+	for spec, want := range map[string]string{
+		"  workflows: [Absent]":                         "Absent",
+		"  runMode: careful":                            "runMode",
+		"  mcpServers: {x: {args: [a]}}":                "needs command or url",
+		"  mcpServers: {x: {command: a, env: [UNSET]}}": "UNSET has no value",
+	} {
+		r := newRunner(t, spec, say("Unreached."))
+		r.start("", "a", "Go.")
+		r.ended(1, "")
+		r.contains(r.stderr, want)
+	}
+	r := newRunner(t, "", say("Unreached."))
+	r.start("", "absent", "Go.")
+	r.contains(r.stderr, `no agent "absent"`)
+	r.write(r.config+"/config.yaml", "")
+	r.start("", "a", "Go.")
+	r.ended(1, "")
+	r.contains(r.stderr, `agent "a"`, "no model configured")
+}
