@@ -1,0 +1,212 @@
+package personal
+
+import (
+	"math/bits"
+	"strings"
+)
+
+// class is a set of classes of bytes.
+type class uint8
+
+const (
+	digit class = 1 << iota
+	lower
+	upper
+	hex
+	blank
+	newline
+	quote
+	nonASCII
+
+	letter = lower | upper
+	alnum  = letter | digit
+	space  = blank | newline
+)
+
+// classes gives each byte's classes.
+var classes = func() (table [256]class) {
+	mark := func(c class, members string) {
+		for _, b := range []byte(members) {
+			table[b] |= c
+		}
+	}
+	mark(digit|hex, "0123456789")
+	mark(lower, "abcdefghijklmnopqrstuvwxyz")
+	mark(upper, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	mark(hex, "abcdefABCDEF")
+	mark(blank, " \t")
+	mark(newline, "\r\n")
+	mark(quote, "\"'`")
+	for b := 0x80; b < len(table); b++ {
+		table[b] = nonASCII
+	}
+	return table
+}()
+
+// at returns text[i], or 0 outside the text.
+func at(text string, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
+	}
+	return 0
+}
+
+func is(text string, i int, c class) bool {
+	return uint(i) < uint(len(text)) && classes[text[i]]&c != 0
+}
+
+func oneOf(b byte, set string) bool {
+	for i := range len(set) {
+		if set[i] == b {
+			return true
+		}
+	}
+	return false
+}
+
+// skip returns the end of the run of class c that starts at i.
+func skip(text string, i int, c class) int {
+	for is(text, i, c) {
+		i++
+	}
+	return i
+}
+
+// skipBack returns the start of the run of class c that ends at i.
+func skipBack(text string, i int, c class) int {
+	for is(text, i-1, c) {
+		i--
+	}
+	return i
+}
+
+// nextDigit returns the offset of the first digit from i on, or len(text). It
+// tests eight bytes at a time, since most text has few digits.
+func nextDigit(text string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		b := text[i : i+8]
+		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		// Digits become 0 to 9, and adding 118 sets the high bit of all else.
+		word ^= '0' * ones
+		if found := ^(word&^highs + 118*ones | word) & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && !is(text, i, digit) {
+		i++
+	}
+	return i
+}
+
+// startsWord reports whether no word runs into offset i.
+func startsWord(text string, i int) bool {
+	return !is(text, i-1, alnum) || endsEscape(text, i)
+}
+
+// endsEscape reports whether an escaped line break or tab, or a terminal's
+// colour code, ends at i.
+func endsEscape(text string, i int) bool {
+	switch text[i-1] {
+	case 'n', 'r', 't':
+		return at(text, i-2) == '\\'
+	case 'm', 'K':
+		i--
+		for is(text, i-1, digit) || at(text, i-1) == ';' {
+			i--
+		}
+		return at(text, i-1) == '[' && at(text, i-2) == 0x1b
+	}
+	return false
+}
+
+// standsApart reports whether text[start:end] is a value of its own, rather
+// than a part of a decimal, a longer number or an identifier.
+func standsApart(text string, start, end int) bool {
+	before, after := at(text, start-1), at(text, end)
+	switch {
+	case is(text, end, alnum), after == '_', before == '_':
+		return false
+	case oneOf(after, ".-") && is(text, end+1, digit):
+		return false
+	case before == '.':
+		// "No.123" is a label, and ".123" a fraction.
+		return is(text, start-2, letter)
+	}
+	return before != '-' || !is(text, start-2, digit)
+}
+
+// separator returns the space, dash or dot at i and its size in bytes, or zeros.
+// Word processors' spaces and dashes count as the plain ones.
+func separator(text string, i int) (plain byte, size int) {
+	switch b := at(text, i); b {
+	case ' ', '-', '.':
+		return b, 1
+	case 0xc2, 0xe2:
+		for _, t := range typographic {
+			if strings.HasPrefix(text[i:], t.text) {
+				return t.plain, len(t.text)
+			}
+		}
+	}
+	return 0, 0
+}
+
+var typographic = [...]struct {
+	text  string
+	plain byte
+}{
+	{"\u00a0", ' '}, {"\u2009", ' '}, {"\u202f", ' '},
+	{"\u2010", '-'}, {"\u2011", '-'}, {"\u2012", '-'}, {"\u2013", '-'},
+}
+
+// grouped matches groups of digits of the given sizes, joined by one kind of
+// separator. It returns their end and the separator, or zeros.
+func grouped(text string, i int, sizes []int) (end int, joint byte) {
+	for n, size := range sizes {
+		if n > 0 {
+			plain, width := separator(text, i)
+			if width == 0 || n > 1 && plain != joint {
+				return 0, 0
+			}
+			joint, i = plain, i+width
+		}
+		if skip(text, i, digit) != i+size {
+			return 0, 0
+		}
+		i += size
+	}
+	return i, joint
+}
+
+// compact appends the letters and digits of value to buf, in upper case.
+func compact(buf []byte, value string) []byte {
+	for _, b := range []byte(value) {
+		switch {
+		case classes[b]&lower != 0:
+			buf = append(buf, b-'a'+'A')
+		case classes[b]&alnum != 0:
+			buf = append(buf, b)
+		}
+	}
+	return buf
+}
+
+// decimal returns the value of a few digits.
+func decimal[T string | []byte](digits T) int {
+	n := 0
+	for i := range len(digits) {
+		n = n*10 + int(digits[i]-'0')
+	}
+	return n
+}
+
+// setOf returns a set of the words in list.
+func setOf(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
