@@ -1,0 +1,67 @@
+package secret
+
+import "strings"
+
+// sectionReach is how far above its kind a Secret's data is looked for: kubectl prints it first.
+const sectionReach = 64 << 10
+
+// field is a line of YAML or of indented JSON, which may be numbered. Its groups
+// are its indent, its name and its value.
+var field = lazyPattern(`(?:[ ]*\d+(?:\t|→|[:|] ?))?([ ]*(?:- )?)"?([\w.-]*)"?(?::[ ]+["']?([^\r\n]*?)["']?,?|:)[ ]*\r?(?m:$)`)
+
+// secretData returns the values in the data of the Kubernetes Secret whose kind f matched.
+func secretData(f *finding) (secrets []extent, end int) {
+	lines := matcher{text: f.text}
+	kind := f.groups.at(0).start
+	near := max(0, kind-glance)
+	start := near + strings.LastIndexByte(f.text[near:kind], '\n') + 1
+	if !lines.matchAt(field(), start) || lines.group(2) != "kind" {
+		return nil, kind
+	}
+	depth, inData := len(lines.group(1)), false
+	for end = lines.objectStart(start, depth); end < len(f.text); end = nextLine(f.text, end) {
+		if !lines.matchAt(field(), end) {
+			if end > start && strings.HasPrefix(f.text[end:], "---") {
+				break
+			}
+			continue
+		}
+		indent, name, value := lines.group(1), lines.group(2), lines.group(3)
+		switch {
+		case end > start && (len(indent) < depth || len(indent) == depth && (name == "kind" || name == "apiVersion")):
+			return secrets, end
+		case len(indent) <= depth:
+			inData = name == "data" || name == "stringData"
+		case inData && len(value) >= shortestPassword && !isMask(value) && !reference().occursIn(value):
+			secrets = append(secrets, lines.groups.at(3))
+		}
+	}
+	return secrets, end
+}
+
+// objectStart walks up from the line at start to the first line of its object.
+func (m *matcher) objectStart(start, depth int) int {
+	for floor := max(0, start-sectionReach); start > floor; {
+		above := floor + strings.LastIndexByte(m.text[floor:start-1], '\n') + 1
+		if strings.HasPrefix(m.text[above:], "---") {
+			break
+		}
+		if m.matchAt(field(), above) && len(m.group(1)) <= depth {
+			if name := m.group(2); name == "kind" || name == "apiVersion" || len(m.group(1)) < depth {
+				break
+			}
+		}
+		start = above
+	}
+	return start
+}
+
+func (m *matcher) group(n int) string {
+	e := m.groups.at(n)
+	return m.text[e.start:e.end]
+}
+
+func nextLine(text string, i int) int {
+	line, _, _ := strings.Cut(text[i:], "\n")
+	return min(len(text), i+len(line)+1)
+}

@@ -1,0 +1,98 @@
+// Package secret finds credentials in text: by gitleaks' rules, which it reads from
+// that module on first use, and by its own for passwords. Start with [Find].
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tenter/tenter/internal/detect"
+)
+
+// PrivateKey is the kind of a PEM block, whose span includes its BEGIN and END lines.
+const PrivateKey = "private-key"
+
+// Find returns the secrets in text, in order and not overlapping. The kind of each
+// is the id of its rule. It is safe for concurrent use, and takes linear time.
+func Find(text string) []detect.Span { return merge(text, search(text, false, 0)) }
+
+// Suspect is [Find] for text that no model reads, where a false alarm costs little:
+// it also returns whatever is merely named or shaped like a secret.
+func Suspect(text string) []detect.Span { return merge(text, search(text, true, 0)) }
+
+// hit is a secret, and the rule that found it.
+type hit struct {
+	extent
+	rule *rule
+}
+
+// scan is the state of one pass over one text.
+type scan struct {
+	finding
+	hits []hit
+	// tried holds, for each rule, the first position where it has not been tried.
+	tried []int32
+}
+
+var scans = sync.Pool{New: func() any { return &scan{tried: make([]int32, rules().count)} }}
+
+// search returns the hits in text and in what it encodes, in no order.
+func search(text string, eager bool, depth int) []hit {
+	if len(text) < shortestText {
+		return nil
+	}
+	set, s := rules(), scans.Get().(*scan)
+	s.text, s.eager = text, eager
+	for at, word := range set.keywords.all(text) {
+		for _, r := range set.byKeyword[word] {
+			if at >= int(s.tried[r.rank]) && (eager || !r.eagerOnly) {
+				r.try(s, at)
+			}
+		}
+	}
+	hits := s.hits
+	clear(s.tried)
+	*s = scan{tried: s.tried}
+	scans.Put(s)
+	if depth == deepestEncoding {
+		return hits
+	}
+	d := decode(text)
+	for _, h := range search(string(d.out), eager, depth+1) {
+		if source, ok := d.source(h.extent); ok {
+			hits = append(hits, hit{source, h.rule})
+		}
+	}
+	return hits
+}
+
+// shortestText is the shortest that can hold a secret and the sign that it is one.
+const shortestText = 8
+
+// merge joins hits that overlap, under the id of the most specific rule.
+func merge(text string, hits []hit) (spans []detect.Span) {
+	slices.SortFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
+	for i := 0; i < len(hits); {
+		h := hits[i]
+		for i++; i < len(hits) && hits[i].start < h.end; i++ {
+			h.end = max(h.end, hits[i].end)
+			if hits[i].rule.rank < h.rule.rank {
+				h.rule = hits[i].rule
+			}
+		}
+		spans = append(spans, detect.Span{Start: h.start, End: h.end, Kind: h.rule.id, TestValue: isExample(text[h.start:h.end])})
+	}
+	return spans
+}
+
+// exampleEnds end the keys in vendors' manuals: AWS's two, that of Azure's storage
+// emulator, that of Stripe's samples, and the token on jwt.io.
+var exampleEnds = []string{
+	"EXAMPLE", "EXAMPLEKEY", "K1SZFPTOtr/KBHBeksoGMGw==", "HqLyjWDarjtT1zdp7dc", "POk6yJV_adQssw5c",
+}
+
+func isExample(value string) bool {
+	return len(value) >= 20 && slices.ContainsFunc(exampleEnds, func(end string) bool { return strings.HasSuffix(value, end) })
+}
