@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenter/tenter/internal/detect/secret"
 	"github.com/tenter/tenter/internal/hook"
 )
 
@@ -83,7 +84,7 @@ func (c *copier) copyString(raw hook.JSON) {
 	original := raw.Text()
 	text, changes := Mask, Changes{Masked: true}
 	isMember := len(c.out) > 0 && c.out[len(c.out)-1] == ':'
-	if !isMember || original == "" || !isSecretKey(c.key) {
+	if !isMember || original == "" || !secret.IsSecretName(c.key) {
 		text, changes = c.scrubber.TextWithin(original, max(c.limit-len(c.out), shortString))
 	}
 	if changes != (Changes{}) {

@@ -62,14 +62,14 @@ func (s *Scrubber) TextWithin(text string, limit int) (string, Changes) {
 	}
 	var out strings.Builder
 	done := 0
-	for _, secret := range secrets {
-		if secret.start >= done && secret.start < limit {
-			out.WriteString(text[done:secret.start])
+	for _, found := range secrets {
+		if found.start >= done && found.start < limit {
+			out.WriteString(text[done:found.start])
 			out.WriteString(Mask)
 			changes.Masked = true
 		}
-		if secret.start < limit {
-			done = max(done, secret.end)
+		if found.start < limit {
+			done = max(done, found.end)
 		}
 	}
 	out.WriteString(text[min(done, limit):limit])
@@ -81,9 +81,9 @@ func (s *Scrubber) TextWithin(text string, limit int) (string, Changes) {
 
 type span struct{ start, end int }
 
-// secrets lists, in order, those that begin before limit. They may overlap.
+// secrets lists, in order, at least those that begin before limit. They may overlap.
 func (s *Scrubber) secrets(text string, limit int) []span {
-	spans := appendShaped(nil, text, limit)
+	spans := shaped(text, limit)
 	for _, value := range s.known {
 		reach := text[:min(len(text), limit+len(value)-1)]
 		for from := 0; ; {
