@@ -23,7 +23,7 @@ var parts = []struct {
 	name string
 	run  func(*report)
 }{
-	{"rules", rules}, {"library", library}, {"python", python}, {"bash", bash}, {"session", session}, {"sizes", sizes}, {"idle", idle},
+	{"rules", rules}, {"library", library}, {"python", python}, {"bash", bash}, {"session", session}, {"sizes", sizes}, {"starter", starter}, {"idle", idle},
 	{"prompt", promptHooks}, {"workflow", httpHooks},
 }
 

@@ -62,13 +62,5 @@ func addedToModelCall(r *report, name, answer string, limit time.Duration) {
 		defer response.Body.Close()
 		expect(m.BaseURL, string(get(io.ReadAll(response.Body))), agreed)
 	}
-	var a, b []time.Duration
-	for range *rounds {
-		a, b = append(a, burst(ours)...), append(b, burst(direct)...)
-	}
-	added, goal := median(a)-median(b), ""
-	if limit > 0 {
-		goal = verdict("adds under "+limit.String(), added < limit)
-	}
-	r.row(name, ms(median(a)), "the call, made directly", ms(median(b)), "adds "+ms(added), goal)
+	r.added(name, ours, direct, limit)
 }

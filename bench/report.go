@@ -18,11 +18,26 @@ type target struct{ atMost, timesFaster float64 }
 // compare times the two in turns, each in a burst with no pause, so that work
 // which Tenter leaves for after its answer counts against its next event.
 func (r *report) compare(name string, ours func(), baseline string, theirs func(), want target) {
+	a, b := inTurns(ours, theirs)
+	r.ratio(name, a, baseline, b, want)
+}
+
+// added reports how much longer a call takes through Tenter. A limit of 0 is none.
+func (r *report) added(name string, ours, direct func(), limit time.Duration) {
+	a, b := inTurns(ours, direct)
+	goal := ""
+	if limit > 0 {
+		goal = verdict("under "+limit.String(), a-b < limit)
+	}
+	r.row(name, ms(a), "the same call, direct", ms(b), "adds "+ms(a-b), goal)
+}
+
+func inTurns(ours, theirs func()) (time.Duration, time.Duration) {
 	var a, b []time.Duration
 	for range *rounds {
 		a, b = append(a, burst(ours)...), append(b, burst(theirs)...)
 	}
-	r.ratio(name, median(a), baseline, median(b), want)
+	return median(a), median(b)
 }
 
 // burst runs f 30 times, or fewer if it is slow, after one run that is not counted.

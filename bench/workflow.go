@@ -41,19 +41,9 @@ func httpCalls(r *report) {
 		t := newTenter(c.hooks+connection, "")
 		t.write("key", "a-key-for-the-bench")
 		t.hook("PreToolUse", event, serviceAnswered)()
-		r.added(c.name, t.post(event, serviceAnswered), direct)
+		r.added(c.name, t.post(event, serviceAnswered), direct, 2*time.Millisecond)
 		t.close()
 	}
-}
-
-// added holds the difference to a target, where [report.compare] holds the ratio.
-func (r *report) added(name string, ours, direct func()) {
-	var a, b []time.Duration
-	for range *rounds {
-		a, b = append(a, burst(ours)...), append(b, burst(direct)...)
-	}
-	more := median(a) - median(b)
-	r.row(name, ms(median(a)), "the same call, direct", ms(median(b)), "adds "+ms(more), verdict("under 2 ms", more < 2*time.Millisecond))
 }
 
 func benchWorkflow(step, context string) string {

@@ -40,7 +40,4 @@ func TestStarterRules(t *testing.T) {
 			u.equal(commands[i]+": "+d.Get("decision").Str, commands[i]+": "+verdict)
 		}
 	}
-	for path, verdict := range map[string]string{"/p/.env": "ask", "/h/.ssh/id_rsa": "ask", "/h/.ssh/id_rsa.pub": "allow", "/p/.env.example": "allow"} {
-		u.equal(u.fire(`{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"` + path + `"}}`)[0].Get("decision"), verdict)
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -167,6 +168,8 @@ func (n *notes) server() *mcp.Server {
 			switch in.Text {
 			case "fail":
 				return nil, nil, errors.New("the store is locked by swordfish")
+			case "die":
+				os.Exit(1)
 			case "hang":
 				<-ctx.Done()
 			}
@@ -337,19 +340,20 @@ func TestStartedServerGetsOnlyItsVariablesAndABrokenOneCanBeSkipped(t *testing.T
 	if err != nil {
 		t.Fatal(err)
 	}
-	servers := fmt.Sprintf("  mcpServers:\n    notes: {command: %q, env: [%s=1, GIVEN]}\n", self, serveStdio) +
-		"    broken: {command: sh, args: [-c, 'echo no licence >&2']}\n"
+	servers := fmt.Sprintf("  mcpServers:\n    notes: {command: %q, env: [%s=1, GIVEN, KEY]}\n", self, serveStdio) +
+		"    broken: {command: sh, args: [-c, 'echo no licence for $KEY >&2'], env: [KEY]}\n"
 	r := newRunner(t, servers, say("Unreached."))
-	r.env = append(r.env, "GIVEN=yes", "OTHER=leaked")
+	r.env = append(r.env, "GIVEN=yes", "OTHER=leaked", "KEY=plain-words-key")
 	r.start("", "a", "Go.")
 	r.ended(1, "")
-	r.contains(r.stderr, "MCP server broken did not start", "no licence")
+	r.contains(r.stderr, "MCP server broken did not start", "no licence for [scrubbed]")
 
 	r.write(r.config+"/hooks/skip.yaml", "hooks: {Error: [{when: \"error_context == 'system'\", "+answering(`{"errorHandling":"skip"}`)+"}]}")
-	r.script(note("read", "$GIVEN,$OTHER."), say("Done."))
+	r.script(note("read", "die"), note("read", "$GIVEN,$OTHER,$KEY."), say("Done."))
 	r.start("", "a", "Go.")
 	r.ended(0, "Done.\n")
-	r.equal(r.heard("tool"), []string{"note yes,."})
+	r.contains(r.heard("tool")[0], "[Call failed]")
+	r.equal(r.heard("tool")[1], "note yes,,[scrubbed].")
 }
 
 func TestInterruptEndsTheRunAndItsShell(t *testing.T) {
@@ -385,4 +389,67 @@ func TestRunNamesWhatItLacks(t *testing.T) {
 	r.start("", "a", "Go.")
 	r.ended(1, "")
 	r.contains(r.stderr, `agent "a"`, "no model configured")
+}
+
+func TestSkippedPromptIsGoneFromTheConversation(t *testing.T) {
+	cut := modeltest.Reply{Body: `{"choices":[{"finish_reason":"content_filter","message":{"role":"assistant"}}]}`}
+	r := newRunner(t, "  hooks: {SessionStart: [{context: Profile.}], Error: [{"+answering(`{"errorHandling":"skip"}`)+"}]}", cut, say("Hello."))
+	r.start("filtered\nhello\n", "a")
+	r.ended(0, "Hello.\n")
+	r.contains(r.stderr, "content_filter")
+	r.equal(r.heard("user"), []string{"hello\n\nProfile."})
+}
+
+func TestUsersPromptIsJudgedEvenIfItRepeatsAReason(t *testing.T) {
+	r := newRunner(t, "  maxTurns: 1\n  hooks: {Stop: [{deny: never}], UserPromptSubmit: [{when: \"prompt == 'never'\", deny: Judged.}]}", say("Bad."))
+	r.start("one\nnever\n", "a")
+	r.ended(1, "")
+	r.contains(r.stderr, "Judged.")
+}
+
+func TestJudgesReasonDoesNotCarryTheWithheldResult(t *testing.T) {
+	_, spec := serveNotes(t)
+	r := newRunner(t, spec+"  hooks: {PostToolUse: [{matcher: read, prompt: Withhold salaries., failMode: block}]}",
+		note("read", "pay 91000 EUR"), note("read", strings.Repeat("x", 100e3)), say("Done."))
+	r.judgeWith(say(`{"ok": false, "reason": "It tells of 91000 EUR."}`), say(`{"ok": true}`))
+	r.start("", "a", "Go.")
+	r.contains(r.heard("tool")[0], "[Result withheld] It tells of [withheld].")
+	r.contains(r.heard("tool")[1], "[Result withheld]", "saw only the start and the end")
+}
+
+func TestAgentCannotChangeATableThatItsHooksRead(t *testing.T) {
+	r := newRunner(t, "", shell("echo word >hooks/tables/banned.csv"), shell("touch made"), say("Done."))
+	r.write(r.project+"/hooks/tables/banned.csv", "word\ntouch made\n")
+	r.write(r.project+"/hooks/a.yaml", `
+{kind: ExtendedAgent, name: a, spec: {shell: true, runMode: autonomous, hooks: {PreToolUse: [{workflow: w}]}}}
+---
+{kind: Workflow, name: w, steps: [{lookup: {file: tables/banned.csv, where: {word: "${tool_input.command}"}}, as: row}, {require: row == null}]}`)
+	r.start("", "--hooks", "hooks", "a", "Go.")
+	r.ended(0, "Done.\n")
+	r.equal(r.read(r.project+"/hooks/tables/banned.csv"), "word\n")
+	r.equal(r.exists(r.project+"/made"), false)
+}
+
+// atTerminal types a line at once, and one in answer to each question.
+const atTerminal = `
+import os, pty, sys
+pid, terminal = pty.fork()
+if pid == 0:
+    os.execv(sys.argv[1], sys.argv[1:])
+os.write(terminal, b"yes\n")
+seen, answers = b"", [b"\n", b"y\n"]
+while b"Done." not in seen:
+    seen += os.read(terminal, 4096)
+    if answers and seen.count(b"[y/N]") > 2 - len(answers):
+        os.write(terminal, answers.pop(0))
+os.waitpid(pid, 0)
+`
+
+func TestAtATerminalOnlyAnAnswerToTheQuestionApproves(t *testing.T) {
+	first := shell("touch refused")
+	first.Delay = 200 * time.Millisecond
+	r := newRunner(t, "  shell: true\n", first, shell("touch approved"), say("Done."))
+	_, stderr, code := r.run("", "/usr/bin/timeout", "60", "/usr/bin/python3", "-c", atTerminal, bin+"/tenter", "run", "a", "Go.")
+	r.equal(fmt.Sprint(code, stderr), "0")
+	r.equal([]bool{r.exists(r.project + "/refused"), r.exists(r.project + "/approved")}, []bool{false, true})
 }

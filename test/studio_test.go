@@ -69,6 +69,7 @@ func TestModelReadsOnlyApprovedFieldsAndGuidanceAfterAFailure(t *testing.T) {
 	r.equal(r.heard("tool")[0], `{"orderId":"A-1001","status":"shipped","deliveryDate":"2027-03-02"}`)
 	r.contains(r.heard("tool")[1], "No order has that id.")
 	r.contains(r.heard("user")[1], "Do not repeat this call of GetOrder.")
+	r.contains(r.tenter("log"), "find the order (lookup)")
 	r.lacks(r.stderr+r.tenter("log", "--json"), "margin")
 }
 

@@ -8,13 +8,18 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/model"
 )
 
-// hostName is the runner's in events and records.
-const hostName = "tenter"
+const (
+	// hostName is the runner's in events and records.
+	hostName = "tenter"
+	// modelTime bounds one call of the model.
+	modelTime = 5 * time.Minute
+)
 
 // Mode says which tool calls need a person. A hook's block or ask holds in each.
 type Mode string
@@ -63,6 +68,8 @@ type Options struct {
 	Model   Model
 	Sources []Source
 	User    User
+	// Scrub takes credentials out of what the user is shown of tools and errors.
+	Scrub func(string) string
 	// Judge decides and records an event, calling fit in between.
 	Judge func(ctx context.Context, e *hook.Event, fit func(*hook.Decision)) hook.Decision
 }
@@ -104,9 +111,14 @@ func (s *Session) End(ctx context.Context, reason string) {
 	}
 }
 
-// fire has an event judged, and shows it.
-func (s *Session) fire(ctx context.Context, e *hook.Event, hidden bool) hook.Decision {
-	d := s.judge(ctx, e, nil)
+// fire has an event judged, and shows it. steps are those of the workflow that was its tool.
+func (s *Session) fire(ctx context.Context, e *hook.Event, hidden bool, steps ...hook.Step) hook.Decision {
+	d := s.judge(ctx, e, func(d *hook.Decision) {
+		if len(steps) > 0 {
+			own := hook.Trace{Name: e.Tool, Outcome: hook.Allow, Note: "the tool, not a hook", Work: &hook.Work{Steps: steps}}
+			d.Hooks = append(d.Hooks, own)
+		}
+	})
 	s.show(e, d, hidden)
 	return d
 }
@@ -134,6 +146,7 @@ func (s *Session) show(e *hook.Event, d hook.Decision, hidden bool) {
 	case e.Moment == hook.UserPromptSubmit:
 		r.Text = d.Prompt
 	}
+	r.Text = s.Scrub(r.Text)
 	s.User.Show(r)
 }
 
@@ -170,16 +183,22 @@ func (s *Session) Ask(ctx context.Context, prompt string) Outcome {
 	if err := s.attempt(ctx, inUserInput, func() error { return checkPrompt(prompt) }); err != nil {
 		return OutcomeOf(err)
 	}
-	e := &hook.Event{Moment: hook.UserPromptSubmit, Prompt: prompt}
+	e := &hook.Event{Moment: hook.UserPromptSubmit, Prompt: prompt, Typed: true}
 	d := s.fire(ctx, e, false)
 	if d.Verdict == hook.Block {
 		return Outcome{Status: Blocked, Reason: d.Explain()}
 	}
+	before := len(s.messages)
 	s.tell(e.Prompt, s.opening, d.Context)
-	s.opening = ""
 
 	var used Outcome
 	out := s.work(ctx, &used)
+	// A prompt that the model cannot take must not come back with every later one.
+	if out.Status == Skipped || out.Status == Failed && s.turn == 1 {
+		s.messages = s.messages[:before]
+	} else {
+		s.opening = ""
+	}
 	out.Turns, out.InputTokens, out.OutputTokens = s.turn, used.InputTokens, used.OutputTokens
 	if out.Status == Answered && d.SuppressOutput {
 		out.Status, out.Answer = Suppressed, ""
@@ -200,7 +219,7 @@ func (s *Session) work(ctx context.Context, used *Outcome) Outcome {
 		s.turn++
 		var reply model.Reply
 		err := s.attempt(ctx, inModelCall, func() (err error) {
-			reply, err = s.Model.Complete(ctx, model.Request{Messages: s.messages, Tools: s.offered})
+			reply, err = s.complete(ctx)
 			return err
 		})
 		if err != nil {
@@ -224,6 +243,16 @@ func (s *Session) work(ctx context.Context, used *Outcome) Outcome {
 		s.tell(d.Reason)
 	}
 	return Outcome{Status: OutOfTurns, Reason: fmt.Sprintf("The agent had no accepted answer after %d turns.", s.MaxTurns)}
+}
+
+func (s *Session) complete(ctx context.Context) (model.Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, modelTime)
+	defer cancel()
+	reply, err := s.Model.Complete(ctx, model.Request{Messages: s.messages, Tools: s.offered})
+	if err == nil && (reply.Finish == "length" || reply.Finish == "content_filter") {
+		err = fmt.Errorf("the model did not finish its message: finish_reason is %s", reply.Finish)
+	}
+	return reply, err
 }
 
 // tell adds one user message, of the blocks that are not empty.

@@ -44,11 +44,11 @@ func (s *Session) attempt(ctx context.Context, where string, step func() error) 
 		} else if ctx.Err() != nil {
 			return errInterrupted
 		}
-		passing := where == inModelCall && model.Recoverable(err)
+		asked, passing := model.RetryAfter(err), where == inModelCall && model.Recoverable(err)
 		// The agent can go on without anything but its model.
 		e := &hook.Event{Moment: hook.Error, Error: err.Error(), ErrorContext: where, Recoverable: passing || where != inModelCall}
 		d := s.fire(ctx, e, false)
-		if d.SuppressOutput {
+		if err = errors.New(s.Scrub(err.Error())); d.SuppressOutput {
 			err = errHidden
 		}
 		switch {
@@ -62,7 +62,7 @@ func (s *Session) attempt(ctx context.Context, where string, step func() error) 
 			return fmt.Errorf("gave up after %d tries: %w", retries+1, err)
 		}
 		select {
-		case <-time.After(min(firstPause<<retries, longestPause)):
+		case <-time.After(max(min(firstPause<<retries, longestPause), asked)):
 		case <-ctx.Done():
 		}
 	}

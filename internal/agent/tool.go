@@ -38,6 +38,8 @@ type Result struct {
 	Value hook.JSON
 	// Failed results are still results, as is the output of a command that exits with 1.
 	Failed bool
+	// Steps are a workflow's, and count beside an error too.
+	Steps []hook.Step
 }
 
 // Source opens a set of tools. The function that closes them may be nil.
@@ -96,16 +98,16 @@ func (s *Session) callAll(ctx context.Context, calls []model.Call) {
 
 // call returns what the model is to read of it.
 func (s *Session) call(ctx context.Context, c model.Call, contexts *[]string) string {
-	fire := func(e *hook.Event, hidden bool) hook.Decision {
-		d := s.fire(ctx, e, hidden)
-		*contexts = append(*contexts, d.Context)
-		return d
-	}
-	before, tool, err := s.resolve(c)
 	var (
 		result Result
 		hidden bool
 	)
+	fire := func(e *hook.Event) hook.Decision {
+		d := s.fire(ctx, e, hidden, result.Steps...)
+		*contexts = append(*contexts, d.Context)
+		return d
+	}
+	before, tool, err := s.resolve(c)
 	if err == nil {
 		d := s.gate(ctx, before, tool)
 		*contexts = append(*contexts, d.Context)
@@ -120,11 +122,11 @@ func (s *Session) call(ctx context.Context, c model.Call, contexts *[]string) st
 	}
 	if err != nil {
 		e := &hook.Event{Moment: hook.PostToolUseFailure, Tool: before.Tool, Input: before.Input, Error: err.Error()}
-		d := fire(e, hidden)
+		d := fire(e)
 		return "[Call failed] " + errorText(e, &d)
 	}
 	e := &hook.Event{Moment: hook.PostToolUse, Tool: before.Tool, Input: before.Input, Result: result.Value, Failed: result.Failed}
-	if d := fire(e, hidden); d.Verdict == hook.Block {
+	if d := fire(e); d.Verdict == hook.Block {
 		return hook.Withheld(d.Explain())
 	}
 	return e.Result.Text()

@@ -26,7 +26,12 @@ func (a *App) AgentOptions(def *config.Agent) (agent.Options, error) {
 	l := a.current()
 	options := agent.Options{
 		Name: def.Name, Instructions: def.Instructions, Mode: agent.Mode(def.RunMode), MaxTurns: def.MaxTurns,
-		Judge: a.Judge,
+		Judge: a.Judge, Scrub: l.scrubber.Text,
+	}
+	for _, named := range def.Workflows {
+		if err := l.CheckTool(named.Name); err != nil {
+			return options, err
+		}
 	}
 	endpoint, err := l.Settings.Models.Resolve(def.Model)
 	if err == nil {
@@ -35,7 +40,7 @@ func (a *App) AgentOptions(def *config.Agent) (agent.Options, error) {
 	if err != nil {
 		return options, err
 	}
-	own := a.ownTools(def, l)
+	own := ownTools(def, l)
 	sources := []agent.Source{func(context.Context) ([]agent.Tool, func() error, error) { return own, nil, nil }}
 	for _, s := range def.MCPServers {
 		server, err := mcpServer(s, l)
@@ -50,15 +55,15 @@ func (a *App) AgentOptions(def *config.Agent) (agent.Options, error) {
 	return options, nil
 }
 
-func (a *App) ownTools(def *config.Agent, l *loaded) []agent.Tool {
+func ownTools(def *config.Agent, l *loaded) []agent.Tool {
 	var tools []agent.Tool
 	for _, named := range def.Workflows {
 		w := l.Workflows[named.Name]
 		tools = append(tools, agent.Tool{
 			Name: w.Name, Description: w.Description, Parameters: w.Parameters, ReadOnly: w.ReadOnly,
 			Run: func(ctx context.Context, call *hook.Event) (agent.Result, error) {
-				value, _, err := a.CallWorkflow(ctx, w.Name, call)
-				return agent.Result{Value: value}, err
+				value, steps, err := w.Call(ctx, l.services(), call)
+				return agent.Result{Value: value, Steps: steps}, err
 			},
 		})
 	}
@@ -97,6 +102,7 @@ func mcpServer(s *hookfile.MCPServer, l *loaded) (*mcptools.Server, error) {
 	}
 	named, err := command.Variables(s.Env, l.Variable)
 	server.Env = append(server.Env, named...)
+	server.Secrets = l.valuesOf(append([]string{s.TokenEnv}, s.Env...))
 	if err == nil && s.TokenEnv != "" {
 		_, err = command.Variables([]string{s.TokenEnv}, l.Variable)
 		server.Token, _ = l.Variable(s.TokenEnv)

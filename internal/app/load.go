@@ -10,6 +10,7 @@ import (
 	"github.com/tenter/tenter/internal/engine"
 	"github.com/tenter/tenter/internal/handler/command"
 	"github.com/tenter/tenter/internal/handler/prompt"
+	"github.com/tenter/tenter/internal/handler/redact"
 	"github.com/tenter/tenter/internal/handler/rule"
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/sandbox"
@@ -27,6 +28,7 @@ var handlers = map[*hook.Type]func(*hook.Hook, *loaded) engine.Handler{
 
 	hook.TypeWorkflow: workflowHandler,
 	hook.TypeHTTP:     httpHandler,
+	hook.TypeRedact:   func(h *hook.Hook, l *loaded) engine.Handler { return redact.New(h, l.services()) },
 }
 
 // loaded is a snapshot of the files, made ready to run.
@@ -87,7 +89,7 @@ func (a *App) ownFiles() []string {
 	return files
 }
 
-// secrets are the values of the variables that Tenter hands out or is given, less paths.
+// secrets are the values of the variables that Tenter hands out or is given.
 func (l *loaded) secrets() []string {
 	names := slices.Concat([]string{AdminTokenVariable}, l.Settings.Models.KeyVariables(), agentVariables(l.Agents))
 	for name := range l.Env {
@@ -96,7 +98,12 @@ func (l *loaded) secrets() []string {
 	for _, h := range l.Hooks {
 		names = append(names, h.Command.Sandbox.Env...)
 	}
-	values := l.serviceSecrets()
+	return append(l.serviceSecrets(), l.valuesOf(names)...)
+}
+
+// valuesOf leaves out paths, and variables that are not set.
+func (l *loaded) valuesOf(names []string) []string {
+	var values []string
 	for _, name := range names {
 		if value, ok := l.Variable(name); ok && !isPath(value) {
 			values = append(values, value)

@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/tenter/tenter/internal/agent"
 	"github.com/tenter/tenter/internal/app"
@@ -20,27 +15,27 @@ import (
 // conversation is the terminal's side of a run. It implements [agent.User].
 type conversation struct {
 	*cli
-	asJSON     bool
-	atTerminal bool
-	lines      *bufio.Scanner
+	*keyboard
+	asJSON bool
 	// events are those since the last outcome, for --json.
 	events []agent.Report
-	// notice is the last one shown, since some come with every event.
+	// notice is the last one shown for this prompt, since some come with every event.
 	notice string
 }
 
 func newConversation(c *cli, asJSON bool) *conversation {
-	t := &conversation{cli: c, asJSON: asJSON, lines: bufio.NewScanner(asText(c.stdin))}
-	t.lines.Buffer(nil, hook.MaxEventBytes)
-	if file, ok := c.stdin.(*os.File); ok {
-		t.atTerminal = term.IsTerminal(int(file.Fd()))
-	}
-	return t
+	return &conversation{cli: c, keyboard: newKeyboard(c.stdin), asJSON: asJSON}
 }
 
 // hold runs a whole session: for the one prompt given, or for each line of stdin.
 func (t *conversation) hold(ctx context.Context, options agent.Options, given []string) error {
 	session, err := agent.Start(ctx, options)
+	// No line of JSON follows the last events.
+	defer func() {
+		for _, r := range t.events {
+			t.notify(r)
+		}
+	}()
 	last := agent.Outcome{Status: agent.Answered}
 	switch {
 	case err != nil:
@@ -82,29 +77,8 @@ func (t *conversation) chat(ctx context.Context, session *agent.Session) (last a
 	return last, err
 }
 
-// readLine must not be called again once ctx has ended.
-func (t *conversation) readLine(ctx context.Context) (string, error) {
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	read := make(chan bool, 1)
-	go func() { read <- t.lines.Scan() }()
-	select {
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	case ok := <-read:
-		switch err := t.lines.Err(); {
-		case ok:
-			return t.lines.Text(), nil
-		case errors.Is(err, bufio.ErrTooLong):
-			return "", errors.New("a line of stdin is larger than 32 MiB")
-		default:
-			return "", cmp.Or(err, io.EOF)
-		}
-	}
-}
-
 func (t *conversation) report(out agent.Outcome) (_ agent.Outcome, err error) {
+	t.notice = ""
 	switch {
 	case t.asJSON:
 		_, err = t.stdout.Write(append(hook.Marshal(struct {
@@ -137,14 +111,20 @@ func (t *conversation) Show(r agent.Report) {
 			t.err.line("    context: %s", oneLine(brief(d.Context)))
 		}
 	}
-	if d.Notification != "" && (d.Notification != t.notice || r.Event == hook.Error.Name) {
-		t.err.line("%s", indent(d.Notification, "! "))
-		t.notice = d.Notification
+	t.notify(r)
+}
+
+func (t *conversation) notify(r agent.Report) {
+	notice := r.Decision.Notification
+	if standing := len(r.Decision.Hooks) == 0; notice != "" && (notice != t.notice || !standing) {
+		t.err.line("%s", indent(notice, "! "))
+		t.notice = notice
 	}
 }
 
 // Confirm shows the whole input: the user approves exactly what will run.
 func (t *conversation) Confirm(ctx context.Context, tool string, input hook.JSON, why string) bool {
+	t.dropTypedAhead()
 	if why != "" {
 		t.err.line("%s", indent(why, "? "))
 	}

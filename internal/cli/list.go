@@ -37,7 +37,8 @@ func (c *cli) listCommand() *cobra.Command {
 func hookRows(hooks []*hook.Hook) [][]string {
 	hooks = slices.Clone(hooks)
 	slices.SortStableFunc(hooks, func(a, b *hook.Hook) int {
-		return cmp.Or(slices.Index(hook.Moments, a.Moment)-slices.Index(hook.Moments, b.Moment), cmp.Compare(a.Agent, b.Agent))
+		return cmp.Or(slices.Index(hook.Moments, a.Moment)-slices.Index(hook.Moments, b.Moment),
+			a.Type.Stage()-b.Type.Stage(), cmp.Compare(a.Agent, b.Agent))
 	})
 	rows := [][]string{{"EVENT", "NAME", "TYPE", "TOOLS", "AGENT", "STATE", "ON FAILURE", "FROM"}}
 	for _, h := range hooks {

@@ -58,6 +58,9 @@ func (c *cli) run(ctx context.Context, flags *runFlags, name string, prompt []st
 	if printFindings(c.err, snapshot.Findings, false) > 0 {
 		return errReported
 	}
+	for _, w := range snapshot.Workflows {
+		w.FreezeTables()
+	}
 	def, err := flags.agent(snapshot, name)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/tenter/tenter/internal/hook"
@@ -76,7 +77,7 @@ func (g *Engine) Fire(ctx context.Context, set *Set, e *hook.Event) hook.Decisio
 	return d
 }
 
-// matching lists the hooks for an event: agent-level ones, then the custom agent's.
+// matching lists the hooks for an event: agent-level ones, then the custom agent's, and before both those that mask.
 func (set *Set) matching(e *hook.Event) []Hook {
 	var names []string
 	if e.Moment.Tool {
@@ -94,7 +95,9 @@ func (set *Set) matching(e *hook.Event) []Hook {
 			custom = append(custom, h)
 		}
 	}
-	return append(general, custom...)
+	general = append(general, custom...)
+	slices.SortStableFunc(general, func(a, b Hook) int { return a.Type.Stage() - b.Type.Stage() })
+	return general
 }
 
 // runAll runs hooks in order, each on the event as the earlier ones left it.
@@ -109,6 +112,10 @@ func runAll(ctx context.Context, hooks []Hook, e *hook.Event) []run {
 		// Text that a hook has refused must not travel to the next one.
 		if e.Moment == hook.UserPromptSubmit && anyBlocks(runs[done:]) {
 			return append(runs, skipAll(hooks[len(runs):], "the prompt was already blocked")...)
+		}
+		// With failMode allow the event goes ahead, so the other hooks must still judge it.
+		if r := &runs[done]; r.hook.Type.Masks && r.err != nil && !r.hook.Observe && r.hook.OnFailure() == hook.Block {
+			return append(runs, skipAll(hooks[len(runs):], "the text could not be masked")...)
 		}
 	}
 	if e.Moment == hook.PreToolUse {

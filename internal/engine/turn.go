@@ -50,7 +50,7 @@ func (t *turn) count(state *session.State) (unannounced bool) {
 		switch {
 		case e.Subagent:
 			t.notTheUsers = "this is a subagent's prompt, not the user's"
-		case len(state.Stop.Echoes) > 0 && slices.Contains(state.Stop.Echoes, echo(e.Prompt)):
+		case !e.Typed && len(state.Stop.Echoes) > 0 && slices.Contains(state.Stop.Echoes, echo(e.Prompt)):
 			t.notTheUsers = "this is a Stop hook's reason, not the user's prompt"
 			state.Stop.Echoes = nil
 		default:

@@ -41,18 +41,20 @@ var scopes = func() map[*hook.Moment]func() (*scope, error) {
 	return all
 }()
 
-func newScope(fields []hook.Field, more ...cel.EnvOption) (*scope, error) {
+func newScope(fields []hook.Field) (*scope, error) {
 	s := &scope{fields: map[string]hook.Field{}}
 	options := []cel.EnvOption{
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.ASTValidators(cel.ValidateRegexLiterals()),
 		ext.Strings(), ext.Sets(), ext.Bindings(),
+		cel.Function("fromJSON", cel.Overload("from_json", []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(fromJSON))),
+		cel.Function("toJSON", cel.Overload("to_json", []*cel.Type{cel.DynType}, cel.StringType, cel.UnaryBinding(toJSON))),
 	}
 	for _, f := range fields {
 		s.fields[f.Name] = f
 		options = append(options, cel.Variable(f.Name, typeOf(f.Get(&hook.Event{Moment: hook.SessionStart}))))
 	}
 	var err error
-	s.env, err = cel.NewEnv(append(options, more...)...)
+	s.env, err = cel.NewEnv(options...)
 	return s, err
 }
 

@@ -17,11 +17,7 @@ import (
 )
 
 // anyEvent has the fields of every moment: one workflow serves many.
-var anyEvent = sync.OnceValues(func() (*scope, error) {
-	return newScope(EventFields(),
-		cel.Function("fromJSON", cel.Overload("from_json", []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(fromJSON))),
-		cel.Function("toJSON", cel.Overload("to_json", []*cel.Type{cel.DynType}, cel.StringType, cel.UnaryBinding(toJSON))))
-})
+var anyEvent = sync.OnceValues(func() (*scope, error) { return newScope(EventFields()) })
 
 // EventFields lists the fields that any moment has, each once.
 func EventFields() []hook.Field {

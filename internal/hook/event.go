@@ -46,7 +46,9 @@ type Event struct {
 	Aliases []string
 	// Subagent marks an event from an agent that the main one started.
 	Subagent bool
-	Caller   Caller
+	// Typed marks a prompt that is the user's for certain, whatever its text.
+	Typed  bool
+	Caller Caller
 	// Replaced holds the prompts, results and errors that rewrites took away, so
 	// that the audit log can keep quotations of them out.
 	Replaced []string

@@ -22,6 +22,16 @@ type Type struct {
 	// Judge hooks cannot rewrite, so neighbours run at the same time. They share
 	// one budget of Stop rejections.
 	Judge bool
+	// Masks hooks run before all others, which must not see what they hide, and fail closed everywhere.
+	Masks bool
+}
+
+// Stage orders the hooks of an event before anything else does.
+func (t *Type) Stage() int {
+	if t.Masks {
+		return 0
+	}
+	return 1
 }
 
 // The types of hook.
@@ -31,8 +41,9 @@ var (
 	TypeRule     = &Type{Name: "rule"}
 	TypeWorkflow = &Type{Name: "workflow"}
 	TypeHTTP     = &Type{Name: "http"}
+	TypeRedact   = &Type{Name: "redact", Masks: true}
 
-	Types = []*Type{TypeCommand, TypePrompt, TypeRule, TypeWorkflow, TypeHTTP}
+	Types = []*Type{TypeCommand, TypePrompt, TypeRule, TypeWorkflow, TypeHTTP, TypeRedact}
 )
 
 // Hook is one validated entry of a hook file.
@@ -66,6 +77,8 @@ type Hook struct {
 	Workflow string
 	// Endpoint is where an http hook posts.
 	Endpoint Endpoint
+	// Redaction belongs to redact hooks.
+	Redaction Redaction
 }
 
 // Endpoint is the address of a service: a URL, a connection's name, or both.
@@ -133,7 +146,7 @@ func (h *Hook) OnFailure() Verdict {
 	switch {
 	case h.FailMode != "":
 		return h.FailMode
-	case h.Moment.Gate, h.Moment == PostToolUse && !h.Type.LenientAfterTool:
+	case h.Moment.Gate, h.Type.Masks, h.Moment == PostToolUse && !h.Type.LenientAfterTool:
 		return Block
 	default:
 		return Allow

@@ -57,6 +57,8 @@ type Client struct {
 	chat      openai.ChatCompletionService
 	// refused has a bit for each set of features that the endpoint does not take.
 	refused atomic.Uint32
+	// suspected has those that were refused once, by an error that may have been about something else.
+	suspected atomic.Uint32
 }
 
 // New returns the client of an endpoint, whose key it looks up with variable.
@@ -93,13 +95,24 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 			reply.ToolsRefused = len(r.Tools) > 0 && forms[0]&withTools == 0
 			return reply, nil
 		case len(forms) > 1 && refusal(err, forms[0]):
-			refused, forms = refused|forms[0].bit(), forms[1:]
+			if bit := forms[0].bit(); namesFeature(err) || c.suspected.Or(bit)&bit != 0 {
+				refused |= bit
+			}
+			forms = forms[1:]
 		case r.Retry && retries < maxRetries && pause(ctx, err, retries):
 			retries++
 		default:
 			return reply, err
 		}
 	}
+}
+
+// RetryAfter returns how long the endpoint asked callers to wait after err, within reason.
+func RetryAfter(err error) time.Duration {
+	if e, ok := errors.AsType[*callError](err); ok {
+		return min(e.wait, longestWait)
+	}
+	return 0
 }
 
 // pause waits until a call may be tried again. It does not start a wait that would

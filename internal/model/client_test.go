@@ -174,12 +174,12 @@ func TestRefusedFeaturesAreDroppedAndRemembered(t *testing.T) {
 		optional bool
 		want     string
 	}{
-		{[]string{""}, reply{}, true, "TS TS"},
-		{[]string{"TS"}, reply{Status: 400, Text: "Function calling with a response mime type is unsupported"}, true, "TS T T"},
-		{[]string{"TS", "T"}, reply{Status: 500, Text: "tools param requires --jinja flag"}, true, "TS T S S"},
-		{[]string{"TS", "T", "S"}, reply{Status: 422}, true, "TS T S - -"},
-		{[]string{"TS", "T"}, reply{Status: 400, Text: "does not support tools"}, false, "TS T TS T"},
-		{[]string{"TS"}, reply{Status: 400, Text: "over the maximum context length"}, true, "TS TS"},
+		{[]string{""}, reply{}, true, "TS TS TS"},
+		{[]string{"TS"}, reply{Status: 400, Text: "Function calling with a response mime type is unsupported"}, true, "TS T T T"},
+		{[]string{"TS", "T"}, reply{Status: 500, Text: "tools param requires --jinja flag"}, true, "TS T S S S"},
+		{[]string{"TS", "T", "S"}, reply{Status: 422}, true, "TS T S - TS T S - -"},
+		{[]string{"TS", "T"}, reply{Status: 400, Text: "does not support tools"}, false, "TS T TS T TS T"},
+		{[]string{"TS"}, reply{Status: 400, Text: "over the maximum context length"}, true, "TS TS TS"},
 	} {
 		var forms []string
 		s := modeltest.New(t, func(r modeltest.Request) reply {
@@ -193,7 +193,7 @@ func TestRefusedFeaturesAreDroppedAndRemembered(t *testing.T) {
 			return reply{}
 		})
 		client := connect(t, model.Endpoint{BaseURL: s.BaseURL, Model: "m"})
-		for range 2 {
+		for range 3 {
 			_, _ = client.Complete(t.Context(), model.Request{
 				Messages: hello.Messages, Tools: []model.Tool{{Name: "t"}}, ToolsOptional: c.optional, Schema: `{"type":"object"}`,
 			})

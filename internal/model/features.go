@@ -45,21 +45,27 @@ var (
 	aboutContent = []string{"context length", "context_length", "context size", "context window", "too long", "filter", "api key"}
 )
 
+func (e *callError) mentions(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(e.said), word) })
+}
+
+func namesFeature(err error) bool {
+	e, ok := errors.AsType[*callError](err)
+	return ok && (e.mentions(aboutSchema) || e.mentions(aboutTools))
+}
+
 // refusal reports whether err may be the endpoint's refusal of a feature that was sent.
 func refusal(err error, sent features) bool {
 	var e *callError
 	if !errors.As(err, &e) || sent == 0 {
 		return false
 	}
-	mentions := func(words []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(e.said), word) })
-	}
 	switch e.status {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return !mentions(aboutContent)
+		return !e.mentions(aboutContent)
 	case http.StatusNotFound, http.StatusInternalServerError, http.StatusNotImplemented:
 		// llama.cpp and some gateways refuse with these.
-		return sent&withSchema != 0 && mentions(aboutSchema) || sent&withTools != 0 && mentions(aboutTools)
+		return sent&withSchema != 0 && e.mentions(aboutSchema) || sent&withTools != 0 && e.mentions(aboutTools)
 	default:
 		return false
 	}

@@ -120,7 +120,7 @@ func (b *builder) setData(e *hook.Event, hidden hiddenText) {
 			// One is a file that is gone after the event, the other a copy of session_id.
 			continue
 		case hidden.field:
-			b.withhold(f.Name, len(hidden.blocked))
+			b.withhold(f.Name, len(hidden.Blocked))
 			continue
 		}
 		switch value := f.Get(e).(type) {
@@ -184,9 +184,13 @@ func (b *builder) setDecision(d hook.Decision, hidden hiddenText) {
 		*r.text = b.text(r.field, *r.text)
 	}
 	if hidden.exists() {
-		quotes := hidden.quotedIn(remarks)
+		texts := make([]string, len(remarks))
+		for i, r := range remarks {
+			texts[i] = *r.text
+		}
+		quotes := hidden.In(texts...)
 		for _, r := range remarks {
-			text := quotes.remove(*r.text)
+			text := quotes.Remove(*r.text)
 			b.note(r.field, scrub.Changes{Masked: text != *r.text})
 			*r.text = text
 		}

@@ -46,7 +46,7 @@ var callKeys = document.Keys[callReader]{
 		c.fixed.Method = f.Choice(http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete)
 	}},
 	{Name: "path", Read: readPath},
-	{Name: "query", Read: func(c callReader, f document.Field) { c.query = c.object(f) }},
+	{Name: "query", Read: readQuery},
 	{Name: "headers", Read: readHeaders},
 	{Name: "body", Read: func(c callReader, f document.Field) { c.body = c.data(f) }},
 	{Name: "timeout", Read: func(c callReader, f document.Field) {
@@ -86,6 +86,15 @@ func readPath(c callReader, f document.Field) {
 	c.path = c.template(f)
 	if slices.ContainsFunc(c.path, func(p piece) bool { return !escapedPath.MatchString(p.text) }) {
 		f.Fail(f.Path+" holds a character that a URL's path cannot", "Put what follows ? under query, and write %20 for a space.")
+	}
+}
+
+func readQuery(c callReader, f document.Field) {
+	c.query, c.fixed.Written = c.object(f), url.Values{}
+	for _, m := range c.query {
+		if fixed, ok := m.value.(constant); ok {
+			c.fixed.Written.Add(m.name, inText(hook.JSON(fixed)))
+		}
 	}
 }
 

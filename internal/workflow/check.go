@@ -66,6 +66,15 @@ func (w *Workflow) TableFaults() []document.Finding {
 	return faults
 }
 
+// FreezeTables has later changes to the workflow's tables pass it by.
+func (w *Workflow) FreezeTables() {
+	for _, s := range w.all {
+		if l, ok := s.action.(*lookup); ok {
+			l.table.Freeze()
+		}
+	}
+}
+
 func (w *Workflow) about(f document.Finding) document.Finding {
 	f.Message = fmt.Sprintf("workflow %q: %s", w.Name, f.Message)
 	return f

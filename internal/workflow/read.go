@@ -31,6 +31,7 @@ func kinds() []kind {
 	return []kind{
 		{"http", []string{"as"}, readCall},
 		{"lookup", []string{"as"}, readLookup},
+		{"redact", []string{"as"}, readRedact},
 		{"set", nil, readSet},
 		{"require", []string{"schema", "message"}, readRequire},
 		{"if", []string{"then", "else"}, readBranch},

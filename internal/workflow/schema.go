@@ -63,6 +63,9 @@ func warnOfUnknownKeywords(f document.Field, s *jsonschema.Schema) {
 			f.Warn(fmt.Sprintf("%s has the keyword %.60q, which checks nothing", f.Path, keyword), "Check its spelling and indentation.")
 		}
 	}
+	if s.Format != "" {
+		f.Warn(f.Path+" has format, which describes a value and checks nothing", "Write a pattern to check it.")
+	}
 	inner := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems, []*jsonschema.Schema{s.Items, s.Not, s.AdditionalProperties})
 	for _, child := range slices.AppendSeq(slices.AppendSeq(inner, maps.Values(s.Properties)), maps.Values(s.Defs)) {
 		warnOfUnknownKeywords(f, child)

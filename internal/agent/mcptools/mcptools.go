@@ -17,12 +17,15 @@ import (
 
 	"github.com/tenter/tenter/internal/agent"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/scrub"
 )
 
 const (
 	// startTime allows for a server that is downloaded first.
 	startTime = 2 * time.Minute
 	maxTools  = 1000
+	// A shorter value would match ordinary words.
+	shortestSecret = 8
 )
 
 // Server is started with Command and exactly Env, or reached at URL.
@@ -30,24 +33,62 @@ type Server struct {
 	Name         string
 	Command, Env []string
 	URL, Token   string
+	// Secrets are masked in whatever the server says.
+	Secrets []string
+
+	// session is nil after the connection was lost. An agent makes one call at a time.
+	session *mcp.ClientSession
 }
 
 // Open is an [agent.Source].
 func (s *Server) Open(ctx context.Context) ([]agent.Tool, func() error, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
+	if err := s.connect(ctx); err != nil {
+		return nil, nil, err
+	}
+	tools, err := s.list(ctx)
+	if err != nil {
+		_ = s.close()
+		return nil, nil, fmt.Errorf("MCP server %s did not list its tools: %s", s.Name, s.mask(err.Error()))
+	}
+	return tools, s.close, nil
+}
+
+func (s *Server) connect(ctx context.Context) error {
 	var complaints lastWords
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "tenter"}, nil).Connect(ctx, s.transport(&complaints), nil)
-	var tools []agent.Tool
-	if err == nil {
-		if tools, err = s.list(ctx, session); err != nil {
-			_ = session.Close()
+	if err != nil {
+		return fmt.Errorf("MCP server %s did not start: %s", s.Name, s.mask(err.Error()+complaints.String()))
+	}
+	s.session = session
+	return nil
+}
+
+func (s *Server) close() (err error) {
+	if s.session != nil {
+		err, s.session = s.session.Close(), nil
+	}
+	return err
+}
+
+// call never repeats a call, but connects again for the one after a lost connection.
+func (s *Server) call(ctx context.Context, name string, input hook.JSON) (agent.Result, error) {
+	if s.session == nil {
+		if err := s.connect(ctx); err != nil {
+			return agent.Result{}, err
 		}
 	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("MCP server %s did not start: %w%s", s.Name, s.plain(err), complaints.String())
+	result, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: jsontext.Value(input)})
+	if err == nil {
+		return s.read(result)
 	}
-	return tools, session.Close, nil
+	if ctx.Err() == nil {
+		if _, lost := s.session.ListTools(ctx, nil); lost != nil {
+			_ = s.close()
+		}
+	}
+	return agent.Result{}, errors.New(s.mask(err.Error()))
 }
 
 func (s *Server) transport(stderr *lastWords) mcp.Transport {
@@ -72,21 +113,22 @@ func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-// plain takes the token and the URL's query, which may hold one too, out of an error.
-func (s *Server) plain(err error) error {
-	text := err.Error()
+// mask also takes out the URL's query, which may hold a credential.
+func (s *Server) mask(text string) string {
 	if u, _ := url.Parse(s.URL); u != nil && u.RawQuery != "" {
 		text = strings.ReplaceAll(text, "?"+u.RawQuery, "")
 	}
-	if s.Token != "" {
-		text = strings.ReplaceAll(text, s.Token, "[token]")
+	for _, secret := range s.Secrets {
+		if len(secret) >= shortestSecret {
+			text = strings.ReplaceAll(text, secret, scrub.Mask)
+		}
 	}
-	return errors.New(text)
+	return text
 }
 
-func (s *Server) list(ctx context.Context, session *mcp.ClientSession) ([]agent.Tool, error) {
+func (s *Server) list(ctx context.Context) ([]agent.Tool, error) {
 	var tools []agent.Tool
-	for tool, err := range session.Tools(ctx, nil) {
+	for tool, err := range s.session.Tools(ctx, nil) {
 		if err != nil {
 			return nil, err
 		}
@@ -99,11 +141,7 @@ func (s *Server) list(ctx context.Context, session *mcp.ClientSession) ([]agent.
 			Parameters:  hook.JSON(hook.Marshal(tool.InputSchema)),
 			ReadOnly:    tool.Annotations != nil && tool.Annotations.ReadOnlyHint,
 			Run: func(ctx context.Context, call *hook.Event) (agent.Result, error) {
-				result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool.Name, Arguments: jsontext.Value(call.Input)})
-				if err != nil {
-					return agent.Result{}, s.plain(err)
-				}
-				return read(result)
+				return s.call(ctx, tool.Name, call.Input)
 			},
 		})
 	}
@@ -111,14 +149,14 @@ func (s *Server) list(ctx context.Context, session *mcp.ClientSession) ([]agent.
 }
 
 // read prefers the text, which a server is meant to send beside any structured content.
-func read(result *mcp.CallToolResult) (agent.Result, error) {
+func (s *Server) read(result *mcp.CallToolResult) (agent.Result, error) {
 	var texts []string
 	for _, content := range result.Content {
 		texts = append(texts, textOf(content))
 	}
-	value := hook.Text(strings.Join(texts, "\n"))
+	value := hook.Text(s.mask(strings.Join(texts, "\n")))
 	if len(texts) == 0 && result.StructuredContent != nil {
-		value = hook.JSON(hook.Marshal(result.StructuredContent))
+		value = hook.JSON(s.mask(string(hook.Marshal(result.StructuredContent))))
 	}
 	if result.IsError {
 		return agent.Result{}, errors.New(value.Text())

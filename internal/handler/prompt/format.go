@@ -61,6 +61,9 @@ func formatAt(m *hook.Moment) format {
 			names = append(names, name)
 		}
 	}
+	if m == hook.PostToolUse {
+		meanings = append(meanings, "If you reject, the agent reads your reason in place of tool_result, so quote nothing of it.\n")
+	}
 	return format{
 		instructions: fmt.Sprintf(opening, m.Name) + strings.Join(meanings, ""),
 		schema: hook.JSON(fmt.Sprintf(`{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}`,

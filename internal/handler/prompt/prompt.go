@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/model"
+	"github.com/tenter/tenter/internal/quote"
 )
 
 // Handler runs one prompt hook. It is safe for concurrent use.
@@ -40,17 +41,23 @@ func (h *Handler) Handle(ctx context.Context, e *hook.Event) (hook.Answer, error
 		return hook.Answer{}, err
 	}
 	answer, err := c.run(ctx)
+	if answer.Verdict != hook.Allow && e.Moment == hook.PostToolUse {
+		// The agent reads the reason in place of the result.
+		hidden := quote.Hidden{Blocked: e.Result.Text()}
+		quotes := hidden.In(answer.Reason, answer.Context)
+		answer.Reason, answer.Context = quotes.Remove(answer.Reason), quotes.Remove(answer.Context)
+	}
 	if err == nil && answer.Verdict == hook.Allow {
 		h.distrustPartialView(&answer, c.event)
 	}
-	answer.Approve, answer.Work = false, &c.work
+	answer.Approve, answer.SuppressOutput, answer.Work = false, false, &c.work
 	return answer, err
 }
 
-// distrustPartialView keeps padding from carrying something past a gate: what the judge
-// allowed without seeing all of it goes to the user, unless the hook says failMode: allow.
+// distrustPartialView keeps padding from carrying something past the judge: what it allowed
+// without seeing all of it does not pass, unless a failure of the hook would.
 func (h *Handler) distrustPartialView(answer *hook.Answer, event view) {
-	if !h.hook.Moment.Gate || h.hook.OnFailure() == hook.Allow {
+	if !h.hook.Moment.Gate && h.hook.Moment != hook.PostToolUse || h.hook.OnFailure() == hook.Allow {
 		return
 	}
 	for _, field := range h.hook.Moment.Fields {

@@ -27,7 +27,7 @@ type trial struct {
 
 func judge(t testing.TB, h hook.Hook, e *hook.Event, replies ...reply) trial {
 	s := modeltest.New(t, modeltest.InOrder(replies...))
-	h.Moment = e.Moment
+	h.Moment, h.Type = e.Moment, hook.TypePrompt
 	answer, err := prompt.New(&h, model.Catalog{"default": {BaseURL: s.BaseURL, Model: "m"}}, nil).Handle(t.Context(), e)
 	return trial{answer, err, s.Requests()}
 }

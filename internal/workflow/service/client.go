@@ -42,6 +42,8 @@ type Request struct {
 	Query  url.Values
 	Header http.Header
 	Body   hook.JSON
+	// Written is the part of Query that stands in a file, and so may be a credential.
+	Written url.Values
 	// AllowStatus lists the statuses beside 2xx that are no error.
 	AllowStatus []int
 }
@@ -63,6 +65,9 @@ func (c Client) Do(ctx context.Context, r Request) (Reply, error) {
 	t, err := c.resolve(r.Endpoint)
 	if err != nil {
 		return Reply{}, err
+	}
+	for name, values := range r.Written {
+		t.addIfSecret(name, values...)
 	}
 	reply, err := t.send(ctx, r)
 	if err != nil {

@@ -35,11 +35,12 @@ type Table struct {
 	Columns    []string
 	IgnoreCase bool
 
-	mu    sync.Mutex
-	probe disk.Probe
-	sum   [sha256.Size]byte
-	rows  map[string][]hook.JSON
-	err   error
+	mu     sync.Mutex
+	probe  disk.Probe
+	sum    [sha256.Size]byte
+	rows   map[string][]hook.JSON
+	err    error
+	frozen bool
 }
 
 // Find returns the rows that have these values in the table's columns, in the file's order.
@@ -54,10 +55,18 @@ func (t *Table) Check() error {
 	return err
 }
 
+// Freeze keeps the rows as they are now, whatever becomes of the file.
+func (t *Table) Freeze() {
+	rows, err := t.current()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rows, t.err, t.frozen = rows, err, true
+}
+
 func (t *Table) current() (map[string][]hook.JSON, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.probe.Unchanged() {
+	if t.frozen || t.probe.Unchanged() {
 		return t.rows, t.err
 	}
 	probe := disk.Look(t.Path)
