@@ -18,6 +18,10 @@ type context struct {
 	// sentence is set where it stands among plain words; alone, where it is the
 	// whole of a text that has no telling name.
 	sentence, alone bool
+	// quiet is set where no other number comes shortly before it on its line, as one does in a log.
+	quiet bool
+	// cell is set where the cues are those of its column's heading.
+	cell bool
 }
 
 // foreign reports whether the value is named as some other kind of number.
@@ -25,54 +29,72 @@ func (c context) foreign() bool { return c.label&cueOther != 0 }
 
 // context reads around text[start:end].
 func (s *scanner) context(start, end int) context {
-	var c context
 	if name, ok := s.columnCue(start, end); ok {
-		return context{label: name, clause: name}
+		return context{label: name, clause: name, cell: true}
 	}
+	var c context
 	before := s.text[max(0, start-reach):start]
 	after := s.text[end:min(len(s.text), end+reach)]
 	if words := c.readBack(before); words >= 0 && words < labelWords && start <= reach {
-		var name context
-		name.readBack(s.name)
-		if c.label&(cuePersonal|cueOther) == 0 {
-			c.label |= name.label
-			c.clause |= name.clause
-		}
-		untold := s.name == "" || name.label&cueBody != 0 || name.label == cueFiller
-		c.alone = untold && strings.TrimSpace(before) == "" && strings.TrimSpace(after) == ""
+		free := c.readName(s.name, words)
+		c.alone = free && strings.TrimSpace(before) == "" && strings.TrimSpace(after) == ""
 	}
 	c.readSuffix(after)
-	c.sentence = inSentence(before, after)
+	if c.sentence = inSentence(before, after); c.sentence {
+		line := before[strings.LastIndexByte(before, '\n')+1:]
+		c.quiet = nextDigit(line, 0) == len(line)
+	}
 	return c
+}
+
+// readName adds the cues of a field's name, which so many words part from the
+// value. It reports whether the field is one of free text.
+func (c *context) readName(name string, words int) bool {
+	var named context
+	named.readBack(name)
+	if c.label&cuePersonal == 0 && (words == 0 || !named.foreign()) {
+		c.label |= named.label
+		c.clause |= named.clause
+	}
+	return name == "" || named.label&cueBody != 0 || named.label == cueFiller
 }
 
 // readBack gathers the cues of the words that end text, the nearest first. It
 // returns how many it read, or -1 if it stopped before the start.
 func (c *context) readBack(text string) int {
-	words := 0
+	words, adjacent := 0, true
 	for i := len(text); i > 0; {
-		if !is(text, i-1, letter|nonASCII) {
+		if start := escapeStart(text, i); start < i {
+			i = start
+			continue
+		}
+		if !isLetter(text, i-1) {
 			if endsClause(text, i, words) {
 				return -1
 			}
+			adjacent = adjacent && !is(text, i-1, digit)
 			i--
 			continue
 		}
 		start := wordStart(text, i)
 		found := wordCue(text[start:i])
 		i = start
-		if found&cueOther != 0 && (words > 0 || c.label&cuePersonal != 0) {
-			// It names something else in the clause, as in "the order was paid by".
-			found = 0
+		if found&cueBody != 0 && c.clause&cueLink != 0 {
+			found |= cueContact // "a message to"
 		}
 		c.clause |= found
-		if words < labelWords {
+		if found&cueOther != 0 && adjacent {
+			c.label |= found
+			return -1
+		}
+		if words < labelWords && found&cueOther == 0 {
 			c.label |= found
 		}
+		adjacent = adjacent && found&(cueFiller|cueLink) == cueFiller
 		if found&cueFiller == 0 {
 			words++
 		}
-		if found&cueOther != 0 || words == clauseWords {
+		if words == clauseWords {
 			return -1
 		}
 	}
@@ -88,9 +110,12 @@ func endsClause(text string, i, words int) bool {
 	case ';', '}', '&':
 		return true
 	case ',':
+		if words == 0 {
+			return !is(text, i-2, letter|quote)
+		}
 		return !is(text, i-2, letter) || !is(text, i, blank)
 	}
-	return i-skipBack(text, i, digit) > 4
+	return is(text, i-1, digit) && i >= 5 && skip(text[:i], i-5, digit) == i
 }
 
 // readSuffix takes a label that follows the value, as in "(fax)" or "is my SSN".
@@ -106,7 +131,7 @@ func (c *context) readSuffix(after string) {
 		}
 		found := wordCue(after[start:i])
 		if found&cueUnit != 0 && words == 0 && c.label&(cueCard|cueSSN|cuePhone) == 0 {
-			c.label, c.clause = cueOther, cueOther
+			c.label, c.clause = found, found
 			return
 		}
 		if found&cueFiller == 0 {
@@ -121,17 +146,23 @@ func (c *context) readSuffix(after string) {
 
 // inSentence reports whether plain words, two at least, stand beside a value.
 func inSentence(before, after string) bool {
-	if !is(after, 0, space|nonASCII) && after != "" && !oneOf(after[0], ".,;:!?)") {
+	if oneOf(at(before, len(before)-1), "\"'`(*") {
+		before, after = strings.TrimRight(before, "\"'`(*"), strings.TrimLeft(after, "\"'`)*")
+	}
+	if !is(after, 0, space|nonASCII) && after != "" && !oneOf(after[0], ".,;:!?)\"") {
 		return false
 	}
 	words := 0
+	if oneOf(at(after, 0), ".!?") {
+		words++ // A full stop says as much as a word.
+	}
 	for i := len(before); words < 2 && at(before, i-1) == ' '; words++ {
 		end := i - 1
 		if oneOf(at(before, end-1), ",:?") {
 			end--
 		}
 		i = skipBack(before, end, letter|nonASCII|quote)
-		if !is(before, end-1, letter|nonASCII) || i > 0 && !is(before, i-1, space) {
+		if !is(before, end-1, letter|nonASCII) || i > 0 && !is(before, i-1, space) && !is(before, i, quote) {
 			break
 		}
 	}

@@ -55,7 +55,7 @@ func localStart(text string, sign int) int {
 		if !isAddressLetter(r) && !inLocalPart(text, start-1) {
 			break
 		}
-		if start < sign && is(text, start-1, letter) && endsEscape(text, start) {
+		if start < sign && is(text, start-1, letter) && escapeStart(text, start) < start {
 			break
 		}
 		start -= size

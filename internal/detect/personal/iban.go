@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-const maxIBAN = 34
+const minIBAN, maxIBAN = 14, 34
 
 // ibanLengths lists each country's code and length: the ISO 13616 registry,
 // then the countries that use the format outside it.
@@ -35,20 +35,13 @@ func (s *scanner) iban(start int) int {
 	}
 	const toLower = 'a' - 'A'
 	length := ibanLength()[text[start]|toLower-'a'][text[start+1]|toLower-'a']
-	if length == 0 {
+	end := skip(text, start, alnum)
+	if end-start == 4 {
+		end = ibanGroupsEnd(text, end, length-4)
+	} else if end-start != length && !s.namedIBAN(start, end) {
 		return 0
 	}
-	end := skip(text, start, alnum)
-	count := end - start
-	for count < length {
-		_, size := separator(text, end)
-		if size == 0 || !is(text, end+size, alnum) {
-			return 0
-		}
-		next := skip(text, end+size, alnum)
-		count, end = count+next-end-size, next
-	}
-	if count != length {
+	if end == 0 {
 		return 0
 	}
 	var buf [maxIBAN]byte
@@ -57,6 +50,30 @@ func (s *scanner) iban(start int) int {
 		return 0
 	}
 	return s.add("iban", start, end, exampleIBANs()[string(iban)])
+}
+
+// ibanGroupsEnd returns the end of the groups after offset end that hold just
+// so many characters, or 0.
+func ibanGroupsEnd(text string, end, characters int) int {
+	for characters > 0 {
+		_, size := separator(text, end)
+		if size == 0 || !is(text, end+size, alnum) {
+			return 0
+		}
+		start := end + size
+		end = skip(text, start, alnum)
+		characters -= end - start
+	}
+	if characters < 0 {
+		return 0
+	}
+	return end
+}
+
+// namedIBAN reports whether a word of a length that the table lacks is called an IBAN.
+func (s *scanner) namedIBAN(start, end int) bool {
+	return end-start >= minIBAN && end-start <= maxIBAN && is(s.text, start, upper) &&
+		s.context(start, end).label&cueIBAN != 0
 }
 
 // plausibleIBAN turns down the hashes and encoded data that pass the check, as

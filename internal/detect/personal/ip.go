@@ -54,19 +54,20 @@ func isVersion(text string, start, end int, name string) bool {
 	case start == 0:
 		before = name
 	}
-	before = strings.TrimRight(before, " \t\"':=>")
+	before = strings.TrimRight(before, " \t\"':=>-")
 	return wordCue(before[wordStart(before, len(before)):])&cueVersion != 0
 }
 
 // isPersonal leaves out what is the same on every machine: loopback,
-// unspecified, multicast, and masks.
+// unspecified, masks, and IPv6's groups on a link.
 func isPersonal(addr netip.Addr) bool {
 	if addr.Is4() {
 		if first := addr.As4()[0]; first == 0 || first == 255 {
 			return false
 		}
 	}
-	return !addr.IsLoopback() && !addr.IsUnspecified() && !(addr.Is6() && addr.IsMulticast())
+	isGroup := addr.Is6() && addr.IsLinkLocalMulticast()
+	return !addr.IsLoopback() && !addr.IsUnspecified() && !isGroup
 }
 
 // scanIPv6 visits each run of hexadecimal digits and colons.

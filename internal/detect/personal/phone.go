@@ -52,38 +52,50 @@ func (s *scanner) believePhone(p *phoneShape, digits []byte, end int) bool {
 	switch {
 	case c.label&cuePhone != 0:
 		return true
-	case c.foreign(), c.label&(cueCard|cueSSN) != 0:
+	case c.label&(cueCode|cueCard|cueSSN) != 0:
+		return false
+	case p.northAmerican(digits), p.bracketedArea(digits), p.extension && p.digits == 10:
+		return true
+	case c.foreign(), at(s.text, p.start-1) == '-' && c.label&cuePlace == 0:
 		return false
 	case p.plus:
 		return p.international(digits) && (p.digits > 10 || c.sentence || c.alone || c.clause&cueContact != 0)
-	case p.northAmerican(digits), p.bracketedArea(digits), p.extension && p.digits == 10:
-		return true
-	case at(s.text, p.start-1) == '-':
-		return false
 	case p.groups == 1:
 		return believeBareDigits(digits, c)
-	case p.groups == 2 && p.joints[1] == ' ' && streetFollows(s.text, end):
-		return false
-	case c.label&cueContact != 0, c.clause&cuePhone != 0, s.continuesList("phone", p.start):
-		return true
-	case p.figures() || p.digits > 13:
-		return c.clause&cueContact != 0 && c.sentence
-	case c.sentence:
-		return p.groups > 2 || !isYear(decimal(digits[:p.sizes[0]]))
 	}
-	return p.trunkPrefixed(digits) && !s.numberBefore(p.start) && !is(s.text, skip(s.text, end, space), digit)
+	return s.believeGroups(p, digits, c)
+}
+
+// believeGroups judges groups of digits in no shape that only phones have.
+func (s *scanner) believeGroups(p *phoneShape, digits []byte, c context) bool {
+	switch {
+	case p.houseNumber() && c.label&(cueContact|cuePlace) != cueContact && streetFollows(s.text, p.end):
+		return false
+	case c.label&cueContact != 0, c.clause&cuePhone != 0, !c.cell && s.continuesList("phone", p.start):
+		return true
+	case c.clause&cueContact != 0 && c.sentence:
+		return true
+	case p.figures(digits):
+		return false
+	case c.quiet && (p.digits <= 13 || digits[0] == '0'):
+		return p.groups > 2 || c.clause&cueFiller != 0 && !isYear(decimal(digits[:p.sizes[0]]))
+	}
+	return p.trunkPrefixed(digits) && p.groups > 2 && !s.numberBefore(p.start) && !is(s.text, skip(s.text, p.end, space), digit)
 }
 
 // believeBareDigits judges a number with no separator, which ids and times also are.
 func believeBareDigits(digits []byte, c context) bool {
-	unixTime := digits[0] == '1' && (len(digits) == 10 || len(digits) == 13)
+	unixTime := digits[0] == '1' && len(digits) == 10
 	switch {
-	case len(digits) < 8 || len(digits) > 13 || unixTime:
+	case len(digits) < 8 || len(digits) > 12 || unixTime:
 		return false
-	case c.sentence:
-		return c.clause&(cuePhone|cueContact) != 0
+	case c.label&cuePlace != 0:
+		return true
+	case c.clause&cuePhone != 0:
+		return c.sentence
 	}
-	return c.label&cueContact != 0 && len(digits) >= 9
+	trunkPrefixed := digits[0] == '0' && digits[1] != '0' && len(digits) >= 10 && len(digits) <= 11
+	return c.quiet && (c.clause&cueContact != 0 || trunkPrefixed && c.label&cueFiller != 0)
 }
 
 // international reports whether the digits are a country code and a number of a likely length.
@@ -115,6 +127,11 @@ func (p *phoneShape) bracketedArea(digits []byte) bool {
 // trunkPrefixed is a national number that starts with 0, as in most of the world.
 func (p *phoneShape) trunkPrefixed(digits []byte) bool {
 	return digits[0] == '0' && digits[1] != '0' && p.digits >= 9 && p.digits <= 12 && p.sizes[0] >= 2 && p.sizes[0] <= 5
+}
+
+// houseNumber reports whether the groups could be those of a unit and a house.
+func (p *phoneShape) houseNumber() bool {
+	return p.joints[1] == ' ' && (p.groups == 2 && p.sizes[1] <= 5 || p.groups == 3 && p.digits < 9)
 }
 
 // streetFollows reports whether a name comes next, as after a unit and a house number.

@@ -1,5 +1,7 @@
 package personal
 
+import "slices"
+
 // The fewest digits in a local number, and the most in one with its exit code.
 const minPhone, maxPhone = 7, 17
 
@@ -25,6 +27,9 @@ func (p *phoneShape) read(text string, first int) bool {
 	if open {
 		p.start--
 	}
+	if open && at(text, p.start-1) == '+' {
+		p.plus, p.start = true, p.start-1
+	}
 	var joint byte
 	for i := first; p.groups < len(p.sizes); {
 		end := skip(text, i, digit)
@@ -41,14 +46,14 @@ func (p *phoneShape) read(text string, first int) bool {
 		}
 		var size int
 		joint, size = separator(text, end)
-		if at(text, end) == '/' && p.groups <= 2 && (p.plus || text[first] == '0') {
+		if at(text, end) == '/' && p.groups <= 2 && (p.plus || open || text[first] == '0') {
 			joint, size = '/', 1
 		}
 		if open {
 			joint = ')'
 		}
 		i = end + size
-		if open = at(text, i) == '(' && p.groups <= 2; open {
+		if open = at(text, i) == '(' && p.groups <= 2 && (p.plus || p.digits == 1 || text[first] == '0'); open {
 			i++
 		}
 	}
@@ -58,7 +63,7 @@ func (p *phoneShape) read(text string, first int) bool {
 // closesGroup reports whether a bracket at i has more digits after it.
 func closesGroup(text string, i int) bool {
 	_, size := separator(text, i+1)
-	return at(text, i) == ')' && is(text, i+1+size, digit)
+	return at(text, i) == ')' && (is(text, i+1+size, digit) || at(text, i+1) == '/' && is(text, i+2, digit))
 }
 
 // endsBefore reports whether the digits text[start:end], after a space, begin
@@ -111,6 +116,9 @@ func (p *phoneShape) otherNotation(digits []byte) bool {
 	if p.brackets {
 		return false
 	}
+	if p.groups > 1 && p.sizes[p.groups-1] == 1 && p.joints[p.groups-1] != ' ' && !p.plus {
+		return true // A check digit, as in an ISBN, or a version's last part.
+	}
 	if p.joints[1] == '.' && (p.groups == 2 || p.joints[2] != '.' || p.groups == 4 && max(p.sizes[0], p.sizes[1], p.sizes[2], p.sizes[3]) <= 3) {
 		return !p.plus || p.groups == 2 && (p.sizes[0] > 3 || p.sizes[1] < 9)
 	}
@@ -127,11 +135,14 @@ func (p *phoneShape) otherNotation(digits []byte) bool {
 func isYear(n int) bool { return n >= 1900 && n < 2100 }
 
 // figures reports whether the groups may as well be a quantity in thousands, a
-// range, a postal code, a version or a row of small numbers.
-func (p *phoneShape) figures() bool {
-	thousands := p.sizes[0] <= 3 && (p.sizes[0] < 3 || p.joints[1] == '.')
+// range, a postal code, a version, bits, or a row of small numbers.
+func (p *phoneShape) figures(digits []byte) bool {
+	if slices.Max(digits) <= '1' || p.sizes[0] > 6 {
+		return true
+	}
+	thousands := digits[0] != '0' && p.sizes[0] <= 3 && (p.sizes[0] < 3 || p.joints[1] == '.')
 	for n := 1; n < p.groups; n++ {
-		if p.sizes[n] == 1 || p.joints[n] == '.' && p.groups < 4 {
+		if p.sizes[n] == 1 && digits[0] != '0' || p.joints[n] == '.' && p.groups < 4 {
 			return true
 		}
 		thousands = thousands && p.sizes[n] == 3

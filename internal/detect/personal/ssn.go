@@ -7,14 +7,15 @@ func (s *scanner) ssn(start, end int) int {
 		if !is(s.text, end+2, digit|nonASCII) {
 			return 0
 		}
-		end, joint = grouped(s.text, start, []int{3, 2, 4})
+		groups := readGroups(s.text, start)
+		end, joint = groups.end(3, 2, 4), groups.joint
 	}
 	if end == 0 || !standsApart(s.text, start, end) {
 		return 0
 	}
 	c := s.context(start, end)
 	named := c.label&cueSSN != 0 || c.clause&cueSSN != 0 && c.sentence
-	if !named && joint != '-' && !s.continuesList("ssn", start) {
+	if !named && joint != '-' && (c.cell || !s.continuesList("ssn", start)) {
 		return 0
 	}
 	var buf [9]byte
@@ -26,7 +27,7 @@ func (s *scanner) ssn(start, end int) int {
 		// Areas from 900 are taxpayer numbers, which only a name tells from other codes.
 		unlikely := neverIssued || area >= 900 && !placeholder
 		inIdentifier := at(s.text, start-1) == '-' && is(s.text, start-2, letter)
-		if unlikely || inIdentifier || c.foreign() && c.label&cueHolder == 0 || c.label&cuePhone != 0 {
+		if unlikely || inIdentifier || c.label&(cueCode|cuePhone) != 0 {
 			return 0
 		}
 	}

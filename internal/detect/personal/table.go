@@ -15,12 +15,14 @@ type table struct {
 	header   string
 	isHeader bool
 	names    []cue
+	// personal is set where some column is named for personal data.
+	personal bool
 	// column is the cell that offset pos is in.
 	pos, column int
 }
 
 // columnCue returns the cues in the heading of the column that text[start:end]
-// is a cell of, if it is one and the heading has any.
+// is a cell of, if it is one and the table's header says anything of it.
 func (s *scanner) columnCue(start, end int) (cue, bool) {
 	left := at(s.text, skipPadding(s.text, start-1, -1))
 	right := at(s.text, skipPadding(s.text, end, 1))
@@ -39,8 +41,9 @@ func (s *scanner) columnCue(start, end int) (cue, bool) {
 	if s.tables == nil {
 		s.tables = new([len(delimiters)]table)
 	}
-	found := s.tables[which].cueAt(s.text, start, delimiters[which]) & (cuePersonal | cueOther | cueHolder)
-	return found, found != 0
+	t := &s.tables[which]
+	found := t.cueAt(s.text, start, delimiters[which])
+	return found, found&cueOther != 0 || !t.isHeader && t.personal
 }
 
 func skipPadding(text string, i, step int) int {
@@ -90,6 +93,7 @@ func (t *table) nextRow(text string, delimiter byte) {
 
 func (t *table) readHeader(delimiter byte) {
 	const longestName = 48
+	t.personal = false
 	for i := 0; i <= len(t.header); {
 		end := cellEnd(t.header, i, delimiter)
 		var name context
@@ -97,6 +101,7 @@ func (t *table) readHeader(delimiter byte) {
 			name.readBack(cell)
 		}
 		t.names = append(t.names, name.clause)
+		t.personal = t.personal || name.clause&cuePersonal != 0
 		i = end + 1
 	}
 }

@@ -102,23 +102,27 @@ func nextDigit(text string, i int) int {
 
 // startsWord reports whether no word runs into offset i.
 func startsWord(text string, i int) bool {
-	return !is(text, i-1, alnum) || endsEscape(text, i)
+	return !is(text, i-1, alnum) || escapeStart(text, i) < i
 }
 
-// endsEscape reports whether an escaped line break or tab, or a terminal's
-// colour code, ends at i.
-func endsEscape(text string, i int) bool {
-	switch text[i-1] {
+// escapeStart returns the start of the escaped line break or tab, or the
+// terminal's colour code, that ends at offset end; or else end.
+func escapeStart(text string, end int) int {
+	switch text[end-1] {
 	case 'n', 'r', 't':
-		return at(text, i-2) == '\\'
+		if at(text, end-2) == '\\' {
+			return end - 2
+		}
 	case 'm', 'K':
-		i--
+		i := end - 1
 		for is(text, i-1, digit) || at(text, i-1) == ';' {
 			i--
 		}
-		return at(text, i-1) == '[' && at(text, i-2) == 0x1b
+		if at(text, i-1) == '[' && at(text, i-2) == 0x1b {
+			return i - 2
+		}
 	}
-	return false
+	return end
 }
 
 // standsApart reports whether text[start:end] is a value of its own, rather
@@ -161,23 +165,33 @@ var typographic = [...]struct {
 	{"\u2010", '-'}, {"\u2011", '-'}, {"\u2012", '-'}, {"\u2013", '-'},
 }
 
-// grouped matches groups of digits of the given sizes, joined by one kind of
-// separator. It returns their end and the separator, or zeros.
-func grouped(text string, i int, sizes []int) (end int, joint byte) {
-	for n, size := range sizes {
-		if n > 0 {
-			plain, width := separator(text, i)
-			if width == 0 || n > 1 && plain != joint {
-				return 0, 0
-			}
-			joint, i = plain, i+width
+// digitGroups are the first few runs of digits that one kind of separator joins.
+type digitGroups struct {
+	sizes, ends [5]int
+	joint       byte
+}
+
+func readGroups(text string, i int) (g digitGroups) {
+	for n := range g.sizes {
+		end := skip(text, i, digit)
+		g.sizes[n], g.ends[n] = end-i, end
+		plain, width := separator(text, end)
+		if end == i || width == 0 || n > 0 && plain != g.joint {
+			break
 		}
-		if skip(text, i, digit) != i+size {
-			return 0, 0
-		}
-		i += size
+		g.joint, i = plain, end+width
 	}
-	return i, joint
+	return g
+}
+
+// end returns the end of the first groups if they have these sizes, or else 0.
+func (g *digitGroups) end(sizes ...int) int {
+	for n, size := range sizes {
+		if g.sizes[n] != size {
+			return 0
+		}
+	}
+	return g.ends[len(sizes)-1]
 }
 
 // compact appends the letters and digits of value to buf, in upper case.
