@@ -5,6 +5,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -30,7 +31,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if lost == nil {
 		paused = dirs.Paused()
 	}
-	adapter, err := registry.New().For(args[0], args[1])
+	adapter, err := registry.New().Running(args[0], args[1])
 	switch {
 	case err != nil && paused != "":
 		return 0
@@ -41,25 +42,51 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 
 	request, err := readRequest(args[1], stdin)
-	var answer []byte
-	switch moment := adapter.Moment(request.Event); {
-	case paused != "" && (moment == hook.SessionStart || moment == hook.UserPromptSubmit):
-		answer, err = adapter.Pass(request, paused), nil
-	case paused != "":
-		answer, err = adapter.Pass(request, ""), nil
-	case lost != nil:
-		err = lost
-	case err == nil:
-		answer, err = judge(dirs, &wire.Call{Host: args[0], Event: request.Event, Env: request.Env, Payload: request.Payload})
-	}
-	if err != nil {
-		fmt.Fprintf(stderr, "tenter-hook: %v. %s\n", err, hook.WayOut)
-		answer = adapter.Refuse(request, err.Error())
-	}
-	if _, err := stdout.Write(answer); err != nil {
+	c := &call{adapter: adapter, request: request, dirs: dirs, paused: paused, fault: cmp.Or(lost, err), stderr: stderr}
+	if _, err := stdout.Write(c.answer()); err != nil {
 		return blockingExit
 	}
 	return 0
+}
+
+// call is one event on its way to an answer.
+type call struct {
+	adapter host.Adapter
+	request *host.Request
+	dirs    home.Dirs
+	// paused is the notice while hooks are off, and fault what keeps the event from the server.
+	paused string
+	fault  error
+	stderr io.Writer
+}
+
+func (c *call) answer() []byte {
+	resident, ok := c.adapter.(host.Resident)
+	if !ok {
+		return c.decide()
+	}
+	site := host.Site{Getenv: os.Getenv, Data: c.dirs.Data, Paused: c.paused != ""}
+	if answer := resident.Intercept(c.request, site); answer != nil {
+		return answer
+	}
+	return resident.FollowUp(c.request, site, c.decide())
+}
+
+func (c *call) decide() (answer []byte) {
+	r, err := c.request, c.fault
+	switch moment := c.adapter.Moment(r.Event); {
+	case c.paused != "" && (moment == hook.SessionStart || moment == hook.UserPromptSubmit):
+		return c.adapter.Pass(r, c.paused)
+	case c.paused != "":
+		return c.adapter.Pass(r, "")
+	case err == nil:
+		answer, err = judge(c.dirs, &wire.Call{Host: c.adapter.Name(), Event: r.Event, Env: r.Env, Payload: r.Payload})
+	}
+	if err != nil {
+		fmt.Fprintf(c.stderr, "tenter-hook: %v. %s\n", err, hook.WayOut)
+		return c.adapter.Refuse(r, err.Error())
+	}
+	return answer
 }
 
 // readRequest keeps one byte more than an event may have, so that the server can refuse it and record that.

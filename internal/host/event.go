@@ -14,7 +14,8 @@ const NoObjection = "{}\n"
 // Event is one of a host's events.
 type Event struct {
 	// Name is in the host's spelling.
-	Name   string
+	Name string
+	// Moment is nil for an event that only a [Resident] answers.
 	Moment *hook.Moment
 }
 

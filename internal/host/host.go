@@ -51,6 +51,26 @@ type Adapter interface {
 	Limits() []string
 }
 
+// Resident is an adapter with work to do in tenter-hook itself, which has the host's
+// variables, and runs while Tenter is paused or has no server. Payloads may be broken.
+type Resident interface {
+	// Owns reports whether an event that has no moment is one that Install asks for.
+	Owns(event string) bool
+	// Intercept returns the answer to an event that is not to be judged, and otherwise nil.
+	// It answers every event that it owns.
+	Intercept(r *Request, site Site) []byte
+	// FollowUp acts on any other answer, and returns what the host must read.
+	FollowUp(r *Request, site Site, answer []byte) []byte
+}
+
+// Site is what tenter-hook knows of its surroundings.
+type Site struct {
+	Getenv func(name string) string
+	// Data is Tenter's data folder.
+	Data   string
+	Paused bool
+}
+
 // Machine is what an installation depends on.
 type Machine struct {
 	// Getenv gives HOME, PATH and the host's own variables.

@@ -53,9 +53,9 @@ func (m Machine) command(hostName, event string) string {
 	var words []string
 	for _, entry := range m.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		words = append(words, name+"="+quote(value))
+		words = append(words, name+"="+Quote(value))
 	}
-	return strings.Join(append(words, quote(m.Program), hostName, event), " ")
+	return strings.Join(append(words, Quote(m.Program), hostName, event), " ")
 }
 
 // isTenters reports whether a command runs tenter-hook, from any folder, for a host's event.
@@ -66,11 +66,11 @@ func (m Machine) isTenters(command, hostName, event string) bool {
 	}
 	name := strings.TrimRight(program, `'"`)
 	name = name[strings.LastIndexAny(name, `/ '"`)+1:]
-	return name == programName || strings.HasSuffix(" "+program, " "+quote(m.Program))
+	return name == programName || strings.HasSuffix(" "+program, " "+Quote(m.Program))
 }
 
-// quote makes text one word of a POSIX shell.
-func quote(text string) string {
+// Quote makes text one word of a POSIX shell.
+func Quote(text string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text

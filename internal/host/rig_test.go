@@ -48,6 +48,9 @@ func actAsHook(a host.Adapter, event string, policy adaptertest.Policy) error {
 	if err != nil {
 		return err
 	}
+	if a.Moment(event) == nil {
+		return nil // No test here stops a conversation.
+	}
 	r := adaptertest.Request(event, string(payload))
 	r.Env = map[string]string{}
 	for _, name := range host.Variables {

@@ -17,6 +17,9 @@ const program = "/opt/bin/tenter-hook"
 
 var settingsFiles = map[string]string{"claude": ".claude/settings.json", "copilot": ".copilot/hooks/tenter.json"}
 
+// entries counts the events of each host: Claude Code has two that no hook sees.
+var entries = map[string]int{"claude": len(hook.Moments) + 2, "copilot": len(hook.Moments)}
+
 func forEachAdapter(t *testing.T, test func(t *testing.T, a host.Adapter, m host.Machine, path string)) {
 	for name, a := range adapters {
 		t.Run(name, func(t *testing.T) {
@@ -57,14 +60,16 @@ func TestInstallWritesAnEntryForEachEvent(t *testing.T) {
 		hooks := readSettings(t, path).Get("hooks").Map()
 		moments := map[*hook.Moment]bool{}
 		for event := range hooks {
-			moments[a.Moment(event)] = true
+			if resident, ok := a.(host.Resident); !ok || !resident.Owns(event) {
+				moments[a.Moment(event)] = true
+			}
 		}
 		if len(moments) != len(hook.Moments) || moments[nil] {
 			t.Errorf("the events do not stand for the eight moments: %s", read(t, path))
 		}
-		for event, entries := range want[a.Name()] {
-			if !entries.Equal(hook.JSON(hooks[event].Raw)) {
-				t.Errorf("%s is %s, want %s", event, hooks[event].Raw, entries)
+		for event, list := range want[a.Name()] {
+			if !list.Equal(hook.JSON(hooks[event].Raw)) {
+				t.Errorf("%s is %s, want %s", event, hooks[event].Raw, list)
 			}
 		}
 	})
@@ -94,7 +99,7 @@ func TestUninstallGivesBackTheSameBytes(t *testing.T) {
 				adaptertest.Apply(t, a.Install, m)
 				wantNoChange(t, a.Install, m)
 				installed := string(readSettings(t, path))
-				if n := strings.Count(installed, program); n != len(hook.Moments) {
+				if n := strings.Count(installed, program); n != entries[a.Name()] {
 					t.Errorf("there are %d entries in %s", n, installed)
 				}
 				if strings.Contains(original, "\r") && strings.Count(installed, "\r\n") != strings.Count(installed, "\n") {
@@ -137,7 +142,7 @@ func TestInstallTakesAnEmptyFile(t *testing.T) {
 			adaptertest.WriteFile(t, path, empty)
 			wantNoChange(t, a.Uninstall, m)
 			adaptertest.Apply(t, a.Install, m)
-			if n := len(readSettings(t, path).Get("hooks").Map()); n != len(hook.Moments) {
+			if n := len(readSettings(t, path).Get("hooks").Map()); n != entries[a.Name()] {
 				t.Errorf("%q became a file with %d events", empty, n)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -23,6 +24,8 @@ type Options struct {
 	Permissions Permissions
 	// Env holds NAME=value entries, which override the defaults.
 	Env []string
+	// Input is the standard input.
+	Input string
 	// Args are added to the command line.
 	Args []string
 }
@@ -71,6 +74,9 @@ func (h Host) command(ctx context.Context, t testing.TB, o Options) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, program, slices.Concat(h.args(o), o.Args)...)
 	cmd.Dir = o.Dir
+	if o.Input != "" {
+		cmd.Stdin = strings.NewReader(o.Input)
+	}
 	cmd.Env = h.environment(t, o)
 	// Copilot's launcher passes no signal on, so a timeout ends the whole group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -83,7 +89,7 @@ func (h Host) command(ctx context.Context, t testing.TB, o Options) *exec.Cmd {
 func (h Host) environment(t testing.TB, o Options) []string {
 	t.Helper()
 	return slices.Concat(
-		[]string{"HOME=" + o.Home, "PATH=" + searchPath()},
+		[]string{"HOME=" + o.Home, "PATH=" + searchPath(), "SHELL=/bin/bash"},
 		h.env(o, filepath.Join(installDir(t), ".cache", h.Name)),
 		o.Env)
 }

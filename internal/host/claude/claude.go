@@ -14,6 +14,12 @@ const (
 	title = "Claude Code"
 )
 
+// The events that no hook sees: Tenter needs them to stop a conversation.
+const (
+	afterBatch    = "PostToolBatch"
+	beforeCompact = "PreCompact"
+)
+
 var events = host.Events{
 	{Name: "SessionStart", Moment: hook.SessionStart},
 	{Name: "UserPromptSubmit", Moment: hook.UserPromptSubmit},
@@ -23,6 +29,8 @@ var events = host.Events{
 	{Name: "StopFailure", Moment: hook.Error},
 	{Name: "Stop", Moment: hook.Stop},
 	{Name: "SessionEnd", Moment: hook.SessionEnd},
+	{Name: afterBatch},
+	{Name: beforeCompact},
 }
 
 type adapter struct {
@@ -45,7 +53,7 @@ func (a *adapter) Answer(ctx context.Context, r *host.Request, judge host.Judge)
 	if err != nil {
 		return nil, err
 	}
-	e, x, err := decode(r.Event, m, payload)
+	e, x, err := decode(r, m, payload)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +70,7 @@ func (a *adapter) Refuse(r *host.Request, cause string) []byte {
 	x := exchange{event: r.Event, moment: events.Moment(r.Event)}
 	if x.moment == hook.PostToolUse {
 		x.result = newResult(payload.Get("tool_name").Str, hook.JSON(payload.Get("tool_response").Raw))
+		x.exit = readExit(x.result, sessionOf(payload), r.Caller.Local)
 	}
 	d := x.moment.Refusal(cause)
 	x.fit(&d)
@@ -72,12 +81,22 @@ func (a *adapter) Pass(r *host.Request, notice string) []byte {
 	if copilot.IsGuest(r.Payload) {
 		return a.guest.Pass(r, notice)
 	}
-	return host.Encode(reply{SystemMessage: notice})
+	// The shell's wrapper is still at work, and the model must learn what it hides.
+	answer, err := a.Answer(context.Background(), r, func(_ context.Context, _ *hook.Event, fit func(*hook.Decision)) hook.Decision {
+		d := hook.Decision{Verdict: hook.Allow, Notification: notice}
+		fit(&d)
+		return d
+	})
+	if err != nil {
+		return host.Encode(reply{SystemMessage: notice})
+	}
+	return answer
 }
 
 func (*adapter) Limits() []string {
 	return append(host.CommonLimits(title),
-		title+" reports a shell command that exits with an error as a failed call, so its output cannot be masked.",
+		title+" cannot hide the text of a failed file or MCP tool, or of a command that it ended itself: if a hook changes that text, the conversation is stopped.",
+		title+" is told that a failed shell command succeeded, so that its output can be masked: the model and Tenter's hooks get the real status, other hooks do not.",
 		title+" cannot rewrite a prompt: a prompt that a hook changes is blocked, and the user is shown the changed one.",
 		title+" takes a new result only in the tool's own shape: a replacement that does not fit it withholds the result.",
 		title+` runs no hook of the user's under --bare, or where a project or an administrator sets "disableAllHooks" or "allowManagedHooksOnly".`,

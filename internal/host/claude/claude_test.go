@@ -108,7 +108,7 @@ func TestWhatClaudeCannotDoShowsInTheRecord(t *testing.T) {
 	}{
 		{"UserPromptSubmit", hook.Decision{Prompt: "masked"}, hook.Block, "cannot rewrite a prompt"},
 		{"PostToolUse.Edit", hook.Decision{Result: `"text"`}, hook.Block, "own shape"},
-		{"PostToolUseFailure", hook.Decision{Result: `"masked"`}, hook.Allow, "has read it unchanged"},
+		{"PostToolUseFailure", hook.Decision{Result: `"masked"`}, hook.Allow, "has stopped the conversation"},
 		{"StopFailure", hook.Decision{Handling: hook.Retry}, hook.Allow, "asked to retry"},
 	} {
 		d := adaptertest.Answer(t, adapter, adaptertest.Recorded(t, c.payload), adaptertest.Always(c.decision)).Recorded[0]

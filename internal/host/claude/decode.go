@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/host"
 )
 
 // exchange is what a reply depends on beside the decision: the event as it
@@ -15,12 +16,17 @@ type exchange struct {
 	moment *hook.Moment
 	prompt string
 	result result
+	// failure is the text of a failed call that Claude Code knows of, and exit one that it does not.
+	failure string
+	exit    exit
+	// context is what Tenter itself has to tell the model.
+	context string
 }
 
 // decode reads a payload, most of whose fields already have Tenter's names.
-func decode(event string, m *hook.Moment, payload hook.JSON) (*hook.Event, *exchange, error) {
-	if sent := payload.Get("hook_event_name"); sent.Exists() && sent.Str != event {
-		return nil, nil, fmt.Errorf("the payload is for %.60q, not for %s", sent.String(), event)
+func decode(r *host.Request, m *hook.Moment, payload hook.JSON) (*hook.Event, *exchange, error) {
+	if sent := payload.Get("hook_event_name"); sent.Exists() && sent.Str != r.Event {
+		return nil, nil, fmt.Errorf("the payload is for %.60q, not for %s", sent.String(), r.Event)
 	}
 	e, err := hook.ReadEvent(m, payload)
 	if err != nil {
@@ -29,7 +35,7 @@ func decode(event string, m *hook.Moment, payload hook.JSON) (*hook.Event, *exch
 	e.Agent = extra(e, "agent_type")
 	// An agent that the user chose with --agent has a type too, but no ID.
 	e.Subagent = extra(e, "agent_id") != ""
-	x := &exchange{event: event, moment: m, prompt: e.Prompt}
+	x := &exchange{event: r.Event, moment: m, prompt: e.Prompt, failure: e.Error}
 	if m.Tool {
 		nameTool(e)
 	}
@@ -38,9 +44,11 @@ func decode(event string, m *hook.Moment, payload hook.JSON) (*hook.Event, *exch
 		if !payload.Get("prompt").Exists() {
 			return nil, nil, errors.New("prompt is missing")
 		}
+		if r.Caller.Local {
+			x.context = correctNotices(e.Prompt, sessionOf(payload))
+		}
 	case hook.PostToolUse:
-		x.result = newResult(e.HostTool, e.Result)
-		e.Result = x.result.shown()
+		x.readResult(e, sessionOf(payload), r.Caller.Local)
 	case hook.Stop:
 		e.FinalOutput = extra(e, "last_assistant_message")
 	case hook.Error:
@@ -49,6 +57,16 @@ func decode(event string, m *hook.Moment, payload hook.JSON) (*hook.Event, *exch
 		e.Error, e.ErrorContext = cmp.Or(extra(e, "last_assistant_message"), e.Error), "model_call"
 	}
 	return e, x, nil
+}
+
+func (x *exchange) readResult(e *hook.Event, session string, local bool) {
+	x.result = newResult(e.HostTool, e.Result)
+	e.Result = x.result.shown()
+	if x.exit = readExit(x.result, session, local); x.exit.status != 0 {
+		x.exit.restore(e)
+	} else if x.result.response.Get("persistedOutputSize").Int() > maxSaved {
+		x.context = "This command may have failed: its exit code was lost with the end of its output."
+	}
 }
 
 func nameTool(e *hook.Event) {

@@ -31,7 +31,7 @@ type handler struct {
 
 func entry(m *hook.Moment, command string) any {
 	h := handler{Type: "command", Command: command, Timeout: host.TimeoutSeconds}
-	if m.Gate {
+	if m != nil && m.Gate {
 		h.OnFailure = "block"
 	}
 	return group{[]handler{h}}

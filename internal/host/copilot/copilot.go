@@ -77,6 +77,7 @@ func (*adapter) Pass(_ *host.Request, notice string) []byte {
 
 func (*adapter) Limits() []string {
 	return append(host.CommonLimits(title),
+		title+" cannot hide the text of a failed file or MCP tool, or stop before the model reads it: the user is told. Shell output is not affected.",
 		title+" lets a hook's approval override its own deny rules, so Tenter never approves there: its permission prompt stays.",
 		title+" does not name the agent chosen with --agent: set TENTER_AGENT for a custom agent's hooks to run.",
 		title+" drops a hook's changes to a call when it asks the user: a call that is both changed and asked about is blocked.",

@@ -32,7 +32,11 @@ func fit(m *hook.Moment, d *hook.Decision) {
 	if d.Verdict == hook.Ask && d.Input != "" {
 		refuseAskWithRewrite(d)
 	}
-	host.ReportUnenforced(title, m, d)
+	// The replacement stays in the decision, so that the record never holds the text that was to be hidden.
+	if m == hook.PostToolUseFailure && d.Result != "" {
+		d.Notify(title + " cannot replace or hide the text of a failed tool call, so the model has read it unchanged.")
+	}
+	host.ReportUnenforced(title, d)
 }
 
 // refuseAskWithRewrite blocks a call that Copilot, once the user had agreed,

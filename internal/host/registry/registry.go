@@ -43,3 +43,12 @@ func (hosts Hosts) For(name, event string) (host.Adapter, error) {
 	}
 	return h, err
 }
+
+// Running is [Hosts.For] in tenter-hook, which also takes the events of a [host.Resident].
+func (hosts Hosts) Running(name, event string) (host.Adapter, error) {
+	h, _ := hosts.Named(name) // For reports an unknown host.
+	if resident, ok := h.(host.Resident); ok && resident.Owns(event) {
+		return h, nil
+	}
+	return hosts.For(name, event)
+}
