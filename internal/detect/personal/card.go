@@ -83,7 +83,7 @@ func (s *scanner) believeCard(start int, card cardNumber) bool {
 	switch {
 	case c.label&cueCard != 0:
 		return true
-	case c.label&cueCode != 0, c.foreign() && !(isCommon && inGroups):
+	case c.label&cueCode != 0, c.foreign() && (!isCommon || !inGroups):
 		return false
 	case c.clause&cueCard != 0 && (c.sentence || isCommon):
 		return true

@@ -9,6 +9,8 @@ const (
 	// aside, may name it and may hint at it.
 	labelWords  = 2
 	clauseWords = 6
+	// clauseDigits is the most digits between a cue and its value; more are a value of their own.
+	clauseDigits = 6
 )
 
 // context is what the text around a value says about it.
@@ -62,18 +64,20 @@ func (c *context) readName(name string, words int) bool {
 // readBack gathers the cues of the words that end text, the nearest first. It
 // returns how many it read, or -1 if it stopped before the start.
 func (c *context) readBack(text string) int {
-	words, adjacent := 0, true
+	words, digits, adjacent := 0, 0, true
 	for i := len(text); i > 0; {
-		if start := escapeStart(text, i); start < i {
-			i = start
-			continue
-		}
 		if !isLetter(text, i-1) {
-			if endsClause(text, i, words) {
+			if is(text, i-1, digit) {
+				digits, adjacent = digits+1, false
+			}
+			if digits > clauseDigits || endsClause(text, i, words) {
 				return -1
 			}
-			adjacent = adjacent && !is(text, i-1, digit)
 			i--
+			continue
+		}
+		if start := escapeStart(text, i); start < i {
+			i = start
 			continue
 		}
 		start := wordStart(text, i)
@@ -102,11 +106,13 @@ func (c *context) readBack(text string) int {
 }
 
 // endsClause reports whether what stands before offset i belongs to another
-// field, line or number.
+// field or line.
 func endsClause(text string, i, words int) bool {
 	switch text[i-1] {
 	case '\n':
-		return words > 0
+		// A name on the line above counts where it ends that line.
+		last := skipBack(text, i, space) - 1
+		return words > 0 || last >= 0 && !isLetter(text, last) && !oneOf(at(text, last), ":?.=#{[(")
 	case ';', '}', '&':
 		return true
 	case ',':
@@ -115,7 +121,7 @@ func endsClause(text string, i, words int) bool {
 		}
 		return !is(text, i-2, letter) || !is(text, i, blank)
 	}
-	return is(text, i-1, digit) && i >= 5 && skip(text[:i], i-5, digit) == i
+	return false
 }
 
 // readSuffix takes a label that follows the value, as in "(fax)" or "is my SSN".

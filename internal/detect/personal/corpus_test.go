@@ -99,7 +99,7 @@ func TestMachineOutputIsLeftAlone(t *testing.T) {
 // hostileUnits, repeated, make the scanners do their most work.
 var hostileUnits = []string{
 	"1", "@", ":", "1 ", "1.", "1-", "a@", "a@b.", "a.", "a:", "1::", "1;", "(1)", "+1", "é@",
-	"4111 ", "DE89 ", "123456780,", "123456780 ", "859-98-0987 ", "a@b.co ", "1.2.3.4 ", "\x1b[1m", "1m",
+	"4111 ", "DE89 ", "123456780,", `"123456780,1`, "123456780 ", "859-98-0987 ", "a@b.co ", "1.2.3.4 ", "\x1b[1m", "1m",
 }
 
 func benchmarkKinds(b *testing.B, name string, texts ...string) {

@@ -73,7 +73,8 @@ func inLocalPart(text string, i int) bool {
 		return at(text, i-1) != '.'
 	case '\'':
 		// O'Name, but not a string with a prefix, such as b'name.
-		return is(text, i-1, letter) && !(oneOf(text[i-1], "bfruEN") && startsWord(text, i-1))
+		prefixed := oneOf(at(text, i-1), "bfruEN") && startsWord(text, i-1)
+		return is(text, i-1, letter) && !prefixed
 	}
 	return oneOf(text[i], "_+-%")
 }

@@ -83,6 +83,7 @@ var examples = map[string][]string{
 		"call me on 2026-03-04 10:30", "call me on 04.03.2026", "it grew to 12 345 678 in a year", "from the years 2019-2024 on",
 		"we live at 214 3307 Main Street", "the zip is 41820-305", "x = +2147483648", "ISBN 978-0-306-40615-7",
 		"Chrome/120.0.6099.109", "it took 1234.5678 in all", "10:30:00 +0100", "call 1700000000 failed", "+51.5073509",
+		"f7 0d 01 01 01 05 00 03  |x|", "messages from 1000-1199 are kept", "2017-2022 Mobile Inc", "|..PH.|\n00000170  73",
 	},
 	"IP addresses": {
 		"«ip 81.17.203.42»:443", "«ip 10.1.2.0»/24", "«ip 10.0.0.1»-«ip 10.0.0.9».", "[«ip 2a00:1450:4001:81b::200e»]:80",
@@ -146,6 +147,14 @@ func TestListedTestValuesAreValid(t *testing.T) {
 				t.Errorf("%s: found %v", value, spans)
 			}
 		}
+	}
+}
+
+// A table that read its cell afresh for each number would take many minutes here.
+func TestHugeQuotedCellIsReadOnce(t *testing.T) {
+	text := "n,ssn\n\"" + strings.Repeat("859980987,", 400_000) + "\",859980987"
+	if spans := Find(text, SSN); len(spans) != 1 || spans[0].End != len(text) {
+		t.Errorf("found %d, want the last cell alone", len(spans))
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package personal finds structured personal data in text: payment cards, IBANs,
 // US Social Security numbers, e-mail addresses, phone numbers and IP addresses.
-// Start with Find. Time is linear in the text, and nothing is built at init.
+// Start with Find. Time is linear in the text, and word lists are built on first use.
 package personal
 
 import (
@@ -81,7 +81,7 @@ func (s *scanner) last() detect.Span {
 func (s *scanner) scanNumbers() {
 	text := s.text
 	for i := nextDigit(text, 0); i < len(text); i = nextDigit(text, i) {
-		end := skip(text, i, digit)
+		end := digitsEnd(text, i)
 		switch {
 		case startsWord(text, i):
 			i = max(end, s.number(i, end))

@@ -11,7 +11,7 @@ var callingCodes = [...][2]int{
 
 func (s *scanner) phone(first, runEnd int) int {
 	text := s.text
-	if runEnd-first < minPhone && !is(text, runEnd+1, digit|nonASCII) && !is(text, runEnd+2, digit) {
+	if runEnd-first < minPhone && !groupMayFollow(text, runEnd) {
 		return 0
 	}
 	var p phoneShape
@@ -29,6 +29,15 @@ func (s *scanner) phone(first, runEnd int) int {
 		return 0
 	}
 	return s.add("phone", p.start, end, isTestPhone(digits))
+}
+
+// groupMayFollow is a quick test for a separator at i with more digits after it.
+func groupMayFollow(text string, i int) bool {
+	switch at(text, i) {
+	case ' ', '-', '.', '/', '(', ')':
+		return is(text, i+1, digit|nonASCII) || is(text, i+2, digit)
+	}
+	return is(text, i, nonASCII)
 }
 
 // insideNumber reports whether the digits at i carry on a number that was turned down.
@@ -75,9 +84,9 @@ func (s *scanner) believeGroups(p *phoneShape, digits []byte, c context) bool {
 		return true
 	case c.clause&cueContact != 0 && c.sentence:
 		return true
-	case p.figures(digits):
+	case p.figures(digits), p.inHexDump(s.text):
 		return false
-	case c.quiet && (p.digits <= 13 || digits[0] == '0'):
+	case c.quiet:
 		return p.groups > 2 || c.clause&cueFiller != 0 && !isYear(decimal(digits[:p.sizes[0]]))
 	}
 	return p.trunkPrefixed(digits) && p.groups > 2 && !s.numberBefore(p.start) && !is(s.text, skip(s.text, p.end, space), digit)
@@ -127,6 +136,16 @@ func (p *phoneShape) bracketedArea(digits []byte) bool {
 // trunkPrefixed is a national number that starts with 0, as in most of the world.
 func (p *phoneShape) trunkPrefixed(digits []byte) bool {
 	return digits[0] == '0' && digits[1] != '0' && p.digits >= 9 && p.digits <= 12 && p.sizes[0] >= 2 && p.sizes[0] <= 5
+}
+
+// inHexDump reports whether the groups are bytes, with another byte beside them.
+func (p *phoneShape) inHexDump(text string) bool {
+	if p.joints[1] != ' ' || p.sizes[0] != 2 || p.digits != 2*p.groups {
+		return false
+	}
+	before, after := skipBack(text, p.start, blank), skip(text, p.end, blank)
+	return skipBack(text, before, hex) == before-2 && !is(text, before-3, alnum) ||
+		skip(text, after, hex) == after+2 && !is(text, after+2, alnum)
 }
 
 // houseNumber reports whether the groups could be those of a unit and a house.

@@ -5,6 +5,9 @@ import "slices"
 // The fewest digits in a local number, and the most in one with its exit code.
 const minPhone, maxPhone = 7, 17
 
+// maxPlainPhone is the most digits in one that starts with neither + nor 0.
+const maxPlainPhone = 13
+
 // phoneShape is how a run of groups of digits is written.
 type phoneShape struct {
 	start, end int
@@ -32,7 +35,7 @@ func (p *phoneShape) read(text string, first int) bool {
 	}
 	var joint byte
 	for i := first; p.groups < len(p.sizes); {
-		end := skip(text, i, digit)
+		end := digitsEnd(text, i)
 		if end == i || p.digits+end-i > maxPhone || open && !closesGroup(text, end) {
 			break
 		}
@@ -57,7 +60,7 @@ func (p *phoneShape) read(text string, first int) bool {
 			i++
 		}
 	}
-	return p.digits >= minPhone
+	return p.digits >= minPhone && (p.digits <= maxPlainPhone || p.plus || text[first] == '0')
 }
 
 // closesGroup reports whether a bracket at i has more digits after it.
@@ -94,8 +97,8 @@ func extensionEnd(text string, i int) int {
 	for limit := end + 2; end < limit && oneOf(at(text, end), ". ") && text[start] != 'x'; {
 		end++
 	}
-	if digitsEnd := skip(text, end, digit); digitsEnd > end && digitsEnd-end <= 6 {
-		return digitsEnd
+	if last := skip(text, end, digit); last > end && last-end <= 6 {
+		return last
 	}
 	return i
 }
@@ -111,25 +114,42 @@ func (p *phoneShape) northAmerican(digits []byte) bool {
 	return shaped && (p.brackets || p.joints[p.groups-1] != ' ' && p.joints[p.groups-2] != ' ')
 }
 
-// otherNotation reports whether the groups are a date, a decimal, a version or an address.
+// otherNotation reports whether the groups are surely something else.
 func (p *phoneShape) otherNotation(digits []byte) bool {
-	if p.brackets {
+	if p.brackets || p.groups == 1 {
 		return false
 	}
-	if p.groups > 1 && p.sizes[p.groups-1] == 1 && p.joints[p.groups-1] != ' ' && !p.plus {
-		return true // A check digit, as in an ISBN, or a version's last part.
+	if p.plus {
+		isDecimal := p.groups == 2 && p.joints[1] == '.'
+		return isDecimal && (p.sizes[0] > 3 || p.sizes[1] < 9)
 	}
-	if p.joints[1] == '.' && (p.groups == 2 || p.joints[2] != '.' || p.groups == 4 && max(p.sizes[0], p.sizes[1], p.sizes[2], p.sizes[3]) <= 3) {
-		return !p.plus || p.groups == 2 && (p.sizes[0] > 3 || p.sizes[1] < 9)
-	}
-	if p.plus || p.groups < 3 || p.sizes[1] > 2 {
+	// One last digit is a check digit, as in an ISBN, or a version's last part.
+	lone := p.sizes[p.groups-1] == 1 && p.joints[p.groups-1] != ' '
+	return lone || p.decimalOrAddress() || p.date(digits) || p.interval(digits)
+}
+
+func (p *phoneShape) decimalOrAddress() bool {
+	return p.joints[1] == '.' && (p.joints[2] != '.' || p.groups == 4 && slices.Max(p.sizes[:]) <= 3)
+}
+
+func (p *phoneShape) date(digits []byte) bool {
+	if p.groups < 3 || p.sizes[1] > 2 {
 		return false
 	}
 	a, b, c := int(p.sizes[0]), int(p.sizes[1]), int(p.sizes[2])
 	first, second, third := decimal(digits[:a]), decimal(digits[a:a+b]), decimal(digits[a+b:a+b+c])
-	yearFirst := isYear(first) && second <= 12 && third <= 31
+	yearFirst := (isYear(first) || first > 1000 && p.has(4, 2, 2) && p.joints[1] == '-') && second <= 12 && third <= 31
 	yearLast := isYear(third) && first <= 31 && second <= 31 && a <= 2
 	return yearFirst || yearLast
+}
+
+// interval is from one year to another, or from a round number upward.
+func (p *phoneShape) interval(digits []byte) bool {
+	if !p.has(4, 4) || p.joints[1] != '-' {
+		return false
+	}
+	from, to := decimal(digits[:4]), decimal(digits[4:])
+	return from < to && (isYear(from) && isYear(to) || from%1000 == 0)
 }
 
 func isYear(n int) bool { return n >= 1900 && n < 2100 }
@@ -142,7 +162,7 @@ func (p *phoneShape) figures(digits []byte) bool {
 	}
 	thousands := digits[0] != '0' && p.sizes[0] <= 3 && (p.sizes[0] < 3 || p.joints[1] == '.')
 	for n := 1; n < p.groups; n++ {
-		if p.sizes[n] == 1 && digits[0] != '0' || p.joints[n] == '.' && p.groups < 4 {
+		if p.sizes[n] == 1 && (digits[0] != '0' || n > 2) || p.joints[n] == '.' && p.groups < 4 {
 			return true
 		}
 		thousands = thousands && p.sizes[n] == 3

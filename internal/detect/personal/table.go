@@ -17,8 +17,8 @@ type table struct {
 	names    []cue
 	// personal is set where some column is named for personal data.
 	personal bool
-	// column is the cell that offset pos is in.
-	pos, column int
+	// column is the latest cell read of the row, and cellEnd the offset of its end.
+	column, cellEnd int
 }
 
 // columnCue returns the cues in the heading of the column that text[start:end]
@@ -64,27 +64,23 @@ func (t *table) cueAt(text string, offset int, delimiter byte) cue {
 	if len(t.names) == 0 {
 		t.readHeader(delimiter)
 	}
-	for t.column < len(t.names) {
-		end := cellEnd(text[:t.rowEnd], t.pos, delimiter)
-		if end > offset {
-			return t.names[t.column]
-		}
-		t.pos, t.column = end+1, t.column+1
+	for t.cellEnd <= offset {
+		t.column, t.cellEnd = t.column+1, cellEnd(text[:t.rowEnd], t.cellEnd+1, delimiter)
 	}
-	return 0
+	if t.column >= len(t.names) {
+		return 0
+	}
+	return t.names[t.column]
 }
 
 func (t *table) nextRow(text string, delimiter byte) {
 	t.row, _, _ = strings.Cut(text[t.rowEnd:], "\n")
-	t.pos, t.column = t.rowEnd, 0
+	t.column, t.cellEnd = -1, t.rowEnd-1
 	t.rowEnd = min(len(text), t.rowEnd+len(t.row)+1)
 	if oneOf(at(t.row, 0), "+-") && strings.Trim(t.row, "+-=\r") == "" {
 		return // A rule under the header.
 	}
-	width := 0
-	for i := cellEnd(t.row, 0, delimiter); i < len(t.row); i = cellEnd(t.row, i+1, delimiter) {
-		width++
-	}
+	width := countDelimiters(t.row, delimiter)
 	t.isHeader = width != t.width
 	if t.isHeader {
 		t.header, t.width, t.names = t.row, width, t.names[:0]
@@ -104,6 +100,17 @@ func (t *table) readHeader(delimiter byte) {
 		t.personal = t.personal || name.clause&cuePersonal != 0
 		i = end + 1
 	}
+}
+
+func countDelimiters(row string, delimiter byte) int {
+	if !strings.Contains(row, `"`) {
+		return strings.Count(row, string(rune(delimiter)))
+	}
+	count := 0
+	for i := cellEnd(row, 0, delimiter); i < len(row); i = cellEnd(row, i+1, delimiter) {
+		count++
+	}
+	return count
 }
 
 // cellEnd returns the offset of the first delimiter from i on that is outside

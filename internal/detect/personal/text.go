@@ -1,6 +1,7 @@
 package personal
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strings"
 )
@@ -80,17 +81,21 @@ func skipBack(text string, i int, c class) int {
 	return i
 }
 
-// nextDigit returns the offset of the first digit from i on, or len(text). It
-// tests eight bytes at a time, since most text has few digits.
+// highBits has the high bit of each of eight bytes.
+const highBits = 0x8080808080808080
+
+// digitBits sets the high bit of each byte of b[:8] that is a digit.
+func digitBits(b string) uint64 {
+	const ones = highBits >> 7
+	// Digits become 0 to 9, and adding 118 sets the high bit of all else.
+	word := binary.LittleEndian.Uint64([]byte(b[:8])) ^ '0'*ones
+	return ^(word&^highBits + 118*ones | word) & highBits
+}
+
+// nextDigit returns the offset of the first digit from i on, or len(text).
 func nextDigit(text string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(text); i += 8 {
-		b := text[i : i+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// Digits become 0 to 9, and adding 118 sets the high bit of all else.
-		word ^= '0' * ones
-		if found := ^(word&^highs + 118*ones | word) & highs; found != 0 {
+		if found := digitBits(text[i:]); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -98,6 +103,16 @@ func nextDigit(text string, i int) int {
 		i++
 	}
 	return i
+}
+
+// digitsEnd is skip for digits, eight bytes at a time.
+func digitsEnd(text string, i int) int {
+	for ; i+8 <= len(text); i += 8 {
+		if found := digitBits(text[i:]) ^ highBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	return skip(text, i, digit)
 }
 
 // startsWord reports whether no word runs into offset i.
