@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -86,22 +85,24 @@ func (d *decoded) token(t extent) int {
 	if run := d.text[t.start:t.end]; !d.readable(run[:shortestBase64], run) {
 		return t.end
 	}
-	for t.end > t.start && d.readable(d.text[t.start:t.end], d.text[t.start:t.end]) {
-		t.end += len(d.text[t.end:]) - len(strings.TrimLeft(d.text[t.end:], "="))
-		d.add(t, d.scratch)
-		t = d.wrapped(t)
+	for from := t.start; t.end > t.start && d.readable(d.text[t.start:t.end], d.text[t.start:t.end]); {
+		end := len(d.text) - len(strings.TrimLeft(d.text[t.end:], "="))
+		d.add(extent{from, end}, d.scratch)
+		from, t = end, d.wrapped(extent{t.start, end})
 	}
 	return t.end
 }
 
-// wrapped returns the next line of base64, with the break before it, if t is a full line.
+// wrapped returns the next line of base64 if t is a full line, or else nothing at the end of t.
 func (d *decoded) wrapped(t extent) extent {
-	width := len(strings.TrimLeft(d.text[t.start:t.end], "\r\n"))
-	rest := strings.TrimPrefix(d.text[t.end:], "\r")
-	if width != 64 && width != 76 || len(rest) < 2 || rest[0] != '\n' || !base64Bytes.has(rest[1]) {
-		return extent{t.end, t.end}
+	if width := t.end - t.start; width == 64 || width == 76 {
+		for _, lineBreak := range []string{"\n", "\r\n", `\n`, `\r\n`} {
+			if start := t.end + len(lineBreak); strings.HasPrefix(d.text[t.end:], lineBreak) {
+				return extent{start, base64Bytes.runEnd(d.text, start)}
+			}
+		}
 	}
-	return extent{t.end, base64Bytes.runEnd(d.text, len(d.text)-len(rest)+1)}
+	return extent{t.end, t.end}
 }
 
 // readable decodes part of run into d.scratch, and reports whether that is printable ASCII.
@@ -144,11 +145,12 @@ func (d *decoded) escape(i int) int {
 
 // hexByte returns 0 for what is not two hex digits.
 func hexByte(pair string) byte {
+	var c [1]byte
 	if !hexBytes.holdsAll(pair) {
 		return 0
 	}
-	n, _ := strconv.ParseUint(pair, 16, 8)
-	return byte(n)
+	_, _ = hex.Decode(c[:], []byte(pair))
+	return c[0]
 }
 
 // add appends the plain form of an encoded piece, after the text that leads to it.
@@ -164,12 +166,18 @@ func (d *decoded) add(encoded extent, plain []byte) {
 }
 
 func (d *decoded) replace(encoded extent, plain []byte) {
+	if len(d.pieces) == cap(d.pieces) {
+		d.pieces = slices.Grow(d.pieces, len(d.pieces)+8) // append alone would copy a long list five times over.
+	}
+	if cap(d.out)-len(d.out) < 2*margin {
+		d.out = slices.Grow(d.out, min(len(d.out), len(d.text)-d.done)+2*margin)
+	}
 	at := int32(len(d.out))
 	d.pieces = append(d.pieces, piece{int32(encoded.start), int32(encoded.end), at, at + int32(len(plain))})
 	d.out, d.done = append(d.out, plain...), encoded.end
 }
 
-// finishLine copies the margin after the last piece, and ends it with a break that no match is reported across.
+// finishLine copies the margin after the last piece, and ends it with an empty piece, at which any match is cut.
 func (d *decoded) finishLine(limit int) {
 	if len(d.pieces) == 0 {
 		return
@@ -181,17 +189,18 @@ func (d *decoded) finishLine(limit int) {
 }
 
 // source returns the text behind a stretch of d.out, with all of each piece that it touches.
-func (d *decoded) source(e extent) (extent, bool) {
-	first, last := d.pieceAt(e.start), d.pieceAt(e.end-1)
-	if slices.ContainsFunc(d.pieces[first:last+1], func(p piece) bool { return p.start == p.end && int(p.outStart) < e.end }) {
-		return extent{}, false
+func (d *decoded) source(e extent) extent {
+	first := d.pieceAt(e.start)
+	last := first
+	for int(d.pieces[last].outEnd) < e.end && d.pieces[last].end > d.pieces[last].start {
+		last++
 	}
 	a, b := d.pieces[first], d.pieces[last]
 	source := extent{int(a.start) - max(0, int(a.outStart)-e.start), int(b.end)}
 	if e.end <= int(b.outStart) {
 		source.end = int(b.start) - (int(b.outStart) - e.end)
 	}
-	return source, true
+	return source
 }
 
 // pieceAt returns the first piece that ends after d.out[i].

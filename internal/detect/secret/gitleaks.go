@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"math"
 	"strings"
 	"sync"
 
@@ -30,11 +29,20 @@ const (
 	longestName = 50
 )
 
+// Other parts of gitleaks' expressions that are recognised here.
+const (
+	anySign      = `(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)`
+	beforeOption = `[ \t\n\r](?:-`
+)
+
 // adjustment is how the use of one of gitleaks' rules differs here.
 type adjustment struct {
 	skip bool
 	// whole is for a rule whose first group is only a piece of the secret.
 	whole bool
+	// option, if set, starts the rule at these spellings of curl's option. Searching
+	// forward from each "curl" is slow, and finds only one use of the option.
+	option []string
 	// check has the last word on a finding.
 	check func(*finding) bool
 }
@@ -44,12 +52,14 @@ var adjustments = map[string]adjustment{
 	"pkcs12-file":              {skip: true}, // It has only a path.
 	"hashicorp-tf-password":    {skip: true}, // The rule "password" covers it.
 	"kubernetes-secret-yaml":   {skip: true}, // It finds one value of a Secret; ours finds all.
-	"jwt-base64":               {whole: true},
+	"jwt-base64":               {whole: true, check: endsWithToken},
 	"microsoft-teams-webhook":  {whole: true},
 	PrivateKey:                 {check: holdsKey},
 	"generic-api-key":          {check: isNamedAsSecret},
 	"sourcegraph-access-token": {check: isNotCommit},
-	"curl-auth-user":           {check: holdsPassword},
+	"curl-auth-user":           {check: holdsPassword, option: spellings("-u", "--user")},
+	"curl-auth-header":         {option: spellings("-h", "--header")},
+	"sentry-org-token":         {check: endsWithToken},
 }
 
 // gitleaksRules returns its rules with the generic one last, so that a specific one names a secret first.
@@ -67,8 +77,12 @@ func gitleaksRules() (specific []*rule, generic *rule) {
 			id: source.ID, keywords: source.Keywords, expression: strings.ReplaceAll(source.Regex, anyName, ""),
 			group: source.SecretGroup, whole: adjusted.whole,
 			check: func(f *finding) bool {
-				return source.accepts(f, file.Allowlist) && (adjusted.check == nil || adjusted.check(f))
+				return source.accepts(f, adjusted.check, file.Allowlist)
 			},
+			assigns: strings.Contains(source.Regex, anySign) && !strings.Contains(source.Regex, `$)|`),
+		}
+		if adjusted.option != nil {
+			r.keywords, r.expression = adjusted.option, r.expression[strings.Index(r.expression, beforeOption):]
 		}
 		if r.id == "generic-api-key" {
 			generic = r
@@ -79,32 +93,24 @@ func gitleaksRules() (specific []*rule, generic *rule) {
 	return specific, generic
 }
 
-func (r *gitleaksRule) accepts(f *finding, global *allowlist) bool {
-	if r.Entropy > 0 && entropy(f.value()) <= r.Entropy {
+func spellings(short, long string) []string {
+	return []string{long, short + " ", short + "\t", short + "=", short + `"`, short + "'"}
+}
+
+// accepts runs the cheap checks first. Allowlists judge the secret as gitleaks takes it, before check moves its ends.
+func (r *gitleaksRule) accepts(f *finding, check func(*finding) bool, global *allowlist) bool {
+	taken := f.secret
+	if r.Entropy > 0 && entropy(f.value()) <= r.Entropy || check != nil && !check(f) {
 		return false
 	}
+	defer func(checked extent) { f.secret = checked }(f.secret)
+	f.secret = taken
 	for _, list := range r.Allowlists {
 		if list.allows(f) {
 			return false
 		}
 	}
 	return !global.allows(f)
-}
-
-// entropy is Shannon's, in bits for each byte.
-func entropy(text string) float64 {
-	var counts [256]int32
-	for i := range len(text) {
-		counts[text[i]]++
-	}
-	sum := 0.0
-	for i := range len(text) {
-		if n := float64(counts[text[i]]); n > 1 {
-			sum += n * math.Log(n)
-			counts[text[i]] = 0
-		}
-	}
-	return math.Log2(float64(len(text))) - sum/math.Ln2/float64(len(text))
 }
 
 type allowlist struct {

@@ -24,14 +24,18 @@ type matcher struct {
 // longStretch is the shortest dead end that is worth remembering.
 const longStretch = 48
 
+// longestJudged bounds the time, and the depth of recursion, that judging one finding takes.
+const longestJudged = 2 << 10
+
 // matchAt reports whether the pattern matches from text[i], and fills m.groups.
 func (m *matcher) matchAt(pattern *step, i int) bool {
 	m.groups = groups{int32(i)}
 	return m.follow(pattern, i)
 }
 
-// occursIn reports whether the pattern matches anywhere in text.
+// occursIn reports whether the pattern matches anywhere in the start of text.
 func (s *step) occursIn(text string) bool {
+	text = text[:min(len(text), longestJudged)]
 	m := matcher{text: text}
 	if s.assertion == syntax.EmptyBeginText {
 		return m.mayStart(s, 0) && m.follow(s, 0)
@@ -70,7 +74,7 @@ func (m *matcher) follow(s *step, i int) bool {
 			}
 			i += len(s.literal)
 		case opAssert:
-			if m.context(i)&s.assertion == 0 {
+			if !m.holds(s.assertion, i) {
 				return false
 			}
 		case opSave:
@@ -126,7 +130,10 @@ func (m *matcher) followRun(s *step, i int) bool {
 	return false
 }
 
-func (m *matcher) context(i int) syntax.EmptyOp {
+func (m *matcher) holds(assertion syntax.EmptyOp, i int) bool {
+	if assertion == syntax.EmptyWordBoundary && i > 0 && i < len(m.text) {
+		return wordBytes.has(m.text[i-1]) != wordBytes.has(m.text[i])
+	}
 	before, after := rune(-1), rune(-1)
 	if i > 0 {
 		before = rune(m.text[i-1])
@@ -134,5 +141,5 @@ func (m *matcher) context(i int) syntax.EmptyOp {
 	if i < len(m.text) {
 		after = rune(m.text[i])
 	}
-	return syntax.EmptyOpContext(before, after)
+	return syntax.EmptyOpContext(before, after)&assertion != 0
 }

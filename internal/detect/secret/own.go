@@ -1,12 +1,16 @@
 package secret
 
+import "sync"
+
 // Parts of expressions. A value stops at an escaped quote or line break, where the text is JSON inside a string.
 const (
 	quotedValue = `"([^"\n\\]{1,}(?:\\.[^"\n\\]*){0,4})"|'([^'\n]+)'`
-	bareValue   = `([^\s"'\x60\\]+)`
+	bareValue   = `([^\s"'\x60\\]{1,200})`
 	value       = `(?:` + quotedValue + `|` + bareValue + `)`
 	// options are those of one command, up to the next.
 	options = `(?:[ \t][^\n;&|]{0,200}?)??`
+
+	keyLine = `[^A-Za-z]{0,24}[A-Za-z0-9+/]{32,}={0,2}`
 
 	passwordName = `passw(?:or)?d|pass_?phrase|pass|pwd`
 	keyName      = `secret|token|(?:api|app|access|account|auth|encryption|license|master|private|secret|signing)[_-]?key(?:_base)?`
@@ -14,14 +18,18 @@ const (
 	assignment   = nameSuffix + `["']?\]?[ \t]{0,40}(?::=|=>|=|:)[ \t]{0,40}` + value
 )
 
+// longestBare is where bareValue stops, so that a near miss is cheap. A secret is then followed to its end.
+const longestBare = 200
+
+var bareBytes = sync.OnceValue(func() *byteSet { return &compile(`[^\s"'\x60\\]`).class })
+
 // placedRules find secrets by where they stand. They come before gitleaks' generic rule.
 func placedRules() []*rule {
 	return []*rule{
 		{
 			// One whose END line is missing, as after head. Its lines may be numbered or indented.
-			id: PrivateKey, keywords: []string{"-----begin"}, whole: true,
-			expression: `-----BEGIN[ A-Z0-9]{0,40} PRIVATE KEY(?: BLOCK)?-----(?:\s+[A-Z][\w-]{1,20}: [^\n]{1,80}){0,3}` +
-				`(?:[^A-Za-z]{0,24}[A-Za-z0-9+/]{32,}={0,2})+(?:\r?\n[A-Za-z0-9+/]{1,31}={0,2}$)?`,
+			id: PrivateKey, keywords: []string{"-----begin"}, check: takeKeyLines,
+			expression: `-----BEGIN[ A-Z0-9]{0,40} PRIVATE KEY(?: BLOCK)?-----(?:\s{1,20}[A-Z][\w-]{1,20}: [^\n]{1,80}(?m:$)){0,3}` + keyLine,
 		},
 		{
 			id: "url-password", keywords: []string{"://"}, check: isURLPassword,
@@ -29,7 +37,7 @@ func placedRules() []*rule {
 		},
 		{
 			id: "url-password", keywords: []string{"@tcp("}, check: isURLPassword,
-			expression: `\w:([^\s:"'\\]{1,100})@tcp\(`,
+			expression: `[a-z\d]:([^\s:"'\\]{1,100})@tcp\(`,
 		},
 		{
 			id: "authorization-header", keywords: []string{"authorization"}, check: isCredential,
@@ -37,10 +45,10 @@ func placedRules() []*rule {
 		},
 		{
 			id: "command-password", keywords: []string{"--pass", "--token", "--secret", "--api-key", "--client-secret"},
-			expression: `--(?:password|passphrase|token|secret|api-key|client-secret) +` + value, check: isArgument,
+			expression: `--(?:password|passphrase|token|secret|api-key|client-secret) +` + value, check: isArgument, nests: true,
 		},
 		{
-			id: "command-password", keywords: []string{"-u ", "--user "}, check: isUserPassword,
+			id: "command-password", keywords: []string{"-u ", "--user "}, check: isUserPassword, nests: true,
 			expression: `\B(?:-u|--user) +["']?[\w.@+-]{1,100}:` + bareValue,
 		},
 		{
@@ -55,6 +63,16 @@ func placedRules() []*rule {
 			id: "kubernetes-secret", keywords: []string{"kind: secret", `kind": "secret"`},
 			expression: `kind(?:: Secret\r?(?m:$)|": "Secret")`, expand: secretData,
 		},
+		{
+			// This is how a Secret repeats itself in kubectl's last-applied-configuration.
+			id: "kubernetes-secret", keywords: []string{`"data":{`}, expand: memberValues,
+			expression: `"data":\{([^{}]*)\},"kind":"Secret"`,
+		},
+		{
+			// A variable of a container, or of a task in a cloud.
+			id: "password", keywords: []string{"password"}, check: isVariableValue,
+			expression: `PASSWORD"?,?\s[\s\d→]{0,60}"?value"?: +` + value,
+		},
 	}
 }
 
@@ -62,7 +80,7 @@ func placedRules() []*rule {
 func namedRules() []*rule {
 	return []*rule{
 		{
-			id: "password", keywords: []string{"pass", "pwd"}, check: isPassword,
+			id: "password", keywords: []string{"pass", "pwd"}, check: isPassword, nests: true,
 			expression: `(?i:` + passwordName + `)(?i)` + assignment,
 		},
 		{
@@ -70,8 +88,8 @@ func namedRules() []*rule {
 			expression: `(?i)password>([^<\s]{1,200})</`,
 		},
 		{
-			id: "named-secret", keywords: []string{"secret", "token", "key"}, check: isNamedSecret,
-			expression: `(?i:secret|token|key(?:_base)?)(?i)` + assignment,
+			id: "named-secret", keywords: []string{"secret", "token", "key", "-key"}, check: isNamedSecret, nests: true,
+			expression: `(?i:secret|token|\Bkey(?:_base)?|-key)(?i)` + assignment,
 		},
 		{
 			id: "suspected-token", eagerOnly: true,

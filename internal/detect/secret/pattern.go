@@ -225,7 +225,8 @@ func (s *step) spells(word string, skip int) bool {
 		n := min(len(word), len(s.literal)-skip)
 		return hasPrefixFold(s.literal[skip:], word[:n]) && s.next.spells(word[n:], 0)
 	case opRun:
-		takes := s.most == 1 && (s.class.has(word[0]) || s.class.has(strings.ToUpper(word)[0]))
+		isWildcard := s.class.has(utf8.RuneSelf)
+		takes := s.most == 1 && !isWildcard && (s.class.has(word[0]) || s.class.has(strings.ToUpper(word)[0]))
 		return takes && s.next.spells(word[1:], 0) || s.least == 0 && s.most == 1 && s.next.spells(word, 0)
 	}
 	return s.next.spells(word, 0) || s.other != nil && s.other.spells(word, 0)

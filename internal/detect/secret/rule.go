@@ -19,6 +19,10 @@ type rule struct {
 	check func(*finding) bool
 	// expand replaces a match with the secrets that it points to, and says how far it read.
 	expand func(*finding) (secrets []extent, end int)
+	// assigns says that each match is a name, a sign and a long value, which [scan.assignsAt] rules out cheaply.
+	assigns bool
+	// nests says that a value which is no secret may hold one, as a URL does.
+	nests bool
 	// eagerOnly rules serve [Suspect] alone.
 	eagerOnly bool
 
@@ -70,6 +74,9 @@ func (r *rule) prepare() {
 // is no part of a match, it may be anywhere in the text, and so all is searched.
 func (r *rule) try(s *scan, at int) {
 	r.once.Do(r.prepare)
+	if r.assigns && r.lead == 0 && !s.assignsAt(at) {
+		return
+	}
 	i, last := max(int(s.tried[r.rank]), at-r.lead), at
 	if r.lead == unbounded {
 		last = len(s.text) - 1
@@ -80,6 +87,29 @@ func (r *rule) try(s *scan, at int) {
 		}
 	}
 	s.tried[r.rank] = int32(i)
+}
+
+var (
+	beforeSign = setOf(letters + digits + "_-. \t\r\n\f'\"")
+	signs      = setOf("=>:|?,")
+	afterSign  = setOf("=>:|?, \t\r\n\f'\"`")
+	valueBytes = setOf(letters + digits + "_-.=+/:%")
+)
+
+// shortestValue is less than any of gitleaks' rules takes after a sign.
+const shortestValue = 8
+
+// assignsAt reports whether a sign and a long value may follow the name at text[at].
+// The answer holds for every keyword up to that sign.
+func (s *scan) assignsAt(at int) bool {
+	if at >= s.sign {
+		s.sign = beforeSign.runEnd(s.text, at)
+		near := s.text[:min(len(s.text), s.sign+glance)]
+		value := afterSign.runEnd(near, s.sign)
+		s.assigned = value > s.sign && signs.has(near[s.sign]) &&
+			value+shortestValue <= len(near) && valueBytes.holdsAll(near[value:value+shortestValue])
+	}
+	return s.assigned && s.sign-at <= 2*longestName
 }
 
 // report judges the match that s holds, and returns where the search goes on.
@@ -94,11 +124,17 @@ func (r *rule) report(s *scan) int {
 	}
 	f.secret = r.secretIn(&f.groups)
 	f.resume = f.secret.end
+	if r.nests {
+		f.resume = f.secret.start
+	}
 	if r.check != nil && !r.check(f) || isMask(f.value()) {
 		return f.resume
 	}
-	// A token may be longer than its rule expects.
-	if tokenBytes.has(f.text[f.secret.end-1]) && r.id != PrivateKey {
+	// A secret may be longer than its rule expects.
+	switch {
+	case r.nests && !f.isQuoted() && len(f.value()) >= longestBare:
+		f.secret.end = bareBytes().runEnd(f.text, f.secret.end)
+	case tokenBytes.has(f.text[f.secret.end-1]) && r.id != PrivateKey:
 		f.secret.end = tokenBytes.runEnd(f.text, f.secret.end)
 	}
 	s.hits = append(s.hits, hit{f.secret, r})

@@ -34,6 +34,9 @@ type scan struct {
 	hits []hit
 	// tried holds, for each rule, the first position where it has not been tried.
 	tried []int32
+	// sign and assigned are the last answer of assignsAt.
+	sign     int
+	assigned bool
 }
 
 var scans = sync.Pool{New: func() any { return &scan{tried: make([]int32, rules().count)} }}
@@ -61,7 +64,7 @@ func search(text string, eager bool, depth int) []hit {
 	}
 	d := decode(text)
 	for _, h := range search(string(d.out), eager, depth+1) {
-		if source, ok := d.source(h.extent); ok {
+		if source := d.source(h.extent); source.end > source.start {
 			hits = append(hits, hit{source, h.rule})
 		}
 	}
@@ -88,9 +91,10 @@ func merge(text string, hits []hit) (spans []detect.Span) {
 }
 
 // exampleEnds end the keys in vendors' manuals: AWS's two, that of Azure's storage
-// emulator, that of Stripe's samples, and the token on jwt.io.
+// emulator, that of Stripe's samples, the token on jwt.io, and HTTP's "open sesame".
 var exampleEnds = []string{
 	"EXAMPLE", "EXAMPLEKEY", "K1SZFPTOtr/KBHBeksoGMGw==", "HqLyjWDarjtT1zdp7dc", "POk6yJV_adQssw5c",
+	"ZGRpbjpvcGVuIHNlc2FtZQ==", "ZGRpbjpvcGVuc2VzYW1l",
 }
 
 func isExample(value string) bool {

@@ -1,0 +1,75 @@
+package secret
+
+import (
+	"strings"
+)
+
+// longestCommand is how far before its option a command's name is looked for.
+const longestCommand = 4 << 10
+
+// endsWithToken is for a rule whose match takes in what follows the secret.
+func endsWithToken(f *finding) bool {
+	f.secret.end = f.secret.start + len(strings.TrimRightFunc(f.value(), func(c rune) bool {
+		return c != '=' && (c > '~' || !base64Bytes.has(byte(c)))
+	}))
+	return true
+}
+
+// holdsPassword narrows curl's user:password to the password.
+func holdsPassword(f *finding) bool {
+	user, password, _ := strings.Cut(f.value(), ":")
+	if isMask(user) || !strings.Contains(f.text[max(0, f.secret.start-longestCommand):f.secret.start], "curl") {
+		return false
+	}
+	if strings.Trim(password, `"'`) != "" && len(user) < 20 {
+		f.secret.start += len(user) + 1
+	}
+	v := f.value()
+	f.secret.start += len(v) - len(strings.TrimLeft(v, `"'`))
+	f.secret.end = f.secret.start + len(strings.Trim(v, `"'`))
+	return f.secret.end > f.secret.start
+}
+
+// isNamedAsSecret spares what the generic rule takes from code and from cloud APIs.
+func isNamedAsSecret(f *finding) bool {
+	if f.eager {
+		return true
+	}
+	name, v := f.name(), f.value()
+	if strings.HasSuffix(f.text[:f.secret.start], " h1:") || version().occursIn(v) {
+		return false // Lock files are full of these, and gitleaks skips them by their path.
+	}
+	if notSecret().occursIn(name) || randomName().occursIn(name) || v == "0123456789abcdef" {
+		return false
+	}
+	isBare := repeatsName(name, v) || f.text[f.secret.start-1] == ' ' && !strings.HasSuffix(f.text[:f.secret.start], ": ")
+	return !isBare || !keyVariable().occursIn(v)
+}
+
+// repeatsName reports whether a value is its own name, give or take a number.
+func repeatsName(name, value string) bool {
+	return strings.TrimRight(name, digits) == strings.TrimRight(value, digits)
+}
+
+// isNotCommit is for a rule that takes any 40 hex digits in a text that names its vendor.
+func isNotCommit(f *finding) bool {
+	return !hexBytes.holdsAll(f.value()) || !commitSign().occursIn(f.text[max(0, f.secret.start-16):f.secret.start])
+}
+
+// takeKeyLines follows a key to the last of its lines.
+func takeKeyLines(f *finding) bool {
+	for f.matchAt(nextKeyLine(), f.secret.end) {
+		f.secret.end = f.groups.at(0).end
+	}
+	if f.matchAt(lastKeyLine(), f.secret.end) {
+		f.secret.end = f.groups.at(1).end
+	}
+	return true
+}
+
+// holdsKey tells a key from code or prose that names its BEGIN line.
+func holdsKey(f *finding) bool {
+	_, body, _ := strings.Cut(f.value()[len("-----"):], "-----")
+	f.resume = f.secret.end - len(body)
+	return !isMask(body) && (!noKeyBody().occursIn(body) || keyBody().occursIn(body))
+}
