@@ -96,6 +96,7 @@ func (a *adapter) Pass(r *host.Request, notice string) []byte {
 func (*adapter) Limits() []string {
 	return append(host.CommonLimits(title),
 		title+" cannot hide the text of a failed file or MCP tool, or of a command that it ended itself: if a hook changes that text, the conversation is stopped.",
+		title+" runs no hook before /btw or a ! command: their text is not judged, and they send even a stopped conversation to the model.",
 		title+" is told that a failed shell command succeeded, so that its output can be masked: the model and Tenter's hooks get the real status, other hooks do not.",
 		title+" cannot rewrite a prompt: a prompt that a hook changes is blocked, and the user is shown the changed one.",
 		title+" takes a new result only in the tool's own shape: a replacement that does not fit it withholds the result.",

@@ -48,7 +48,8 @@ func (h hold) place(payload hook.JSON) error {
 
 func (h hold) explain() string {
 	return "Tenter has stopped this conversation: it may hold the text of a failed call that a hook hid, which " + title +
-		" would send unchanged. Start a new one with /clear. To go on, and let the model read that text: rm " + host.Quote(string(h))
+		" would send unchanged. Start a new one with /clear; until then, /btw or a ! command would send it too. " +
+		"To go on, and let the model read that text: rm " + host.Quote(string(h))
 }
 
 // inherited reports whether a fork, whose source Claude Code does not name, may be of a held
