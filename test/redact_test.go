@@ -57,6 +57,14 @@ func TestRedactionKeepsTheShapeOfJSON(t *testing.T) {
 	u.equal(u.fire(result(d.Get("modifiedResult").Raw))[0].Get("modifiedResult").Exists(), false)
 }
 
+func TestHookOnResultsMasksErrorsToo(t *testing.T) {
+	failure := `{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","error":"Exit code 1\n` + someKey + `"}`
+	u := newUser(t, "hooks: {PostToolUse: [{type: redact}]}")
+	u.equal(u.fire(failure)[0].Get("modifiedResult"), "Exit code 1\n[REDACTED:github-pat]")
+	u.setHooks("hooks: {PostToolUse: [{type: redact}], PostToolUseFailure: [{type: redact, name: own}]}")
+	u.equal(u.fire(failure)[0].Get("hooks.#.name"), `["own"]`)
+}
+
 func TestRedactionOptions(t *testing.T) {
 	text := "SSN " + someSSN + ", test card 4111 1111 1111 1111, badge EMP-123456"
 	for keys, want := range map[string]string{

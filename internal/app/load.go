@@ -28,12 +28,14 @@ var handlers = map[*hook.Type]func(*hook.Hook, *loaded) engine.Handler{
 
 	hook.TypeWorkflow: workflowHandler,
 	hook.TypeHTTP:     httpHandler,
+	hook.TypeGuard:    guardHandler,
 	hook.TypeRedact:   func(h *hook.Hook, l *loaded) engine.Handler { return redact.New(h, l.services()) },
 }
 
 // loaded is a snapshot of the files, made ready to run.
 type loaded struct {
 	*config.Snapshot
+	app      *App
 	set      engine.Set
 	pool     *sandbox.Pool
 	scrubber *scrub.Scrubber
@@ -50,13 +52,13 @@ func (a *App) current() *loaded {
 	if last != nil && last.Snapshot == snapshot {
 		return last
 	}
-	l := &loaded{Snapshot: snapshot, pool: a.poolFor(snapshot.Settings, last)}
+	l := &loaded{Snapshot: snapshot, app: a, pool: a.poolFor(snapshot.Settings, last)}
 	l.scrubber = scrub.New(l.secrets()...)
 	l.set = engine.Set{
 		Faults: snapshot.Faults, Warnings: snapshot.Warnings,
 		JoinContext: snapshot.Settings.JoinContext, MaxRejections: snapshot.Settings.MaxRejections,
 	}
-	for _, h := range snapshot.Hooks {
+	for _, h := range slices.Concat(snapshot.Hooks, redact.ForFailures(snapshot.Hooks)) {
 		l.set.Hooks = append(l.set.Hooks, engine.Hook{Hook: h, Handler: handlers[h.Type](h, l)})
 	}
 	l.set.Hooks = append(l.set.Hooks, a.extra...)

@@ -3,6 +3,7 @@ package redact
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tenter/tenter/internal/hook"
@@ -19,6 +20,26 @@ type Handler struct {
 // New returns the handler of a redact hook.
 func New(h *hook.Hook, client service.Client) Handler {
 	return Handler{redact.New(&h.Redaction), client}
+}
+
+// ForFailures returns a copy, for failed calls, of each hook that masks results at a level with no such hook for
+// errors. Hosts differ in which a command that exits with an error is, and its output is as sensitive either way.
+func ForFailures(hooks []*hook.Hook) []*hook.Hook {
+	var copies []*hook.Hook
+	for _, h := range hooks {
+		if h.Type != hook.TypeRedact || h.Moment != hook.PostToolUse || h.When != nil {
+			continue
+		}
+		stated := slices.ContainsFunc(hooks, func(other *hook.Hook) bool {
+			return other.Type == hook.TypeRedact && other.Moment == hook.PostToolUseFailure && other.Agent == h.Agent
+		})
+		if !stated {
+			forFailure := *h
+			forFailure.Moment = hook.PostToolUseFailure
+			copies = append(copies, &forFailure)
+		}
+	}
+	return copies
 }
 
 // Handle fails if any of the text went unchecked. It rewrites also when it blocks, so that only masked text is stored.
