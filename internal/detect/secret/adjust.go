@@ -39,11 +39,17 @@ func isNamedAsSecret(f *finding) bool {
 	if strings.HasSuffix(f.text[:f.secret.start], " h1:") || version().occursIn(v) {
 		return false // Lock files are full of these, and gitleaks skips them by their path.
 	}
-	if notSecret().occursIn(name) || randomName().occursIn(name) || v == "0123456789abcdef" {
+	if notSecret().occursIn(name) || isListed(f, name) || v == "0123456789abcdef" {
 		return false
 	}
 	isBare := repeatsName(name, v) || f.text[f.secret.start-1] == ' ' && !strings.HasSuffix(f.text[:f.secret.start], ": ")
 	return !isBare || !keyVariable().occursIn(v)
+}
+
+// isListed reports whether name and value are only neighbours in a list with one item a line.
+func isListed(f *finding, name string) bool {
+	between := f.text[f.groups.at(0).start:f.secret.start]
+	return strings.Contains(between, "\",\n") && !IsSecretName(name) && !strings.HasSuffix(strings.ToLower(name), "key")
 }
 
 // repeatsName reports whether a value is its own name, give or take a number.

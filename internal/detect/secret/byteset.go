@@ -36,6 +36,10 @@ func (s *byteSet) addAll(other *byteSet) {
 	}
 }
 
+func (s *byteSet) meets(other *byteSet) bool {
+	return s[0]&other[0]|s[1]&other[1]|s[2]&other[2]|s[3]&other[3] != 0
+}
+
 // runEnd returns where the run of members that starts at text[i] ends.
 func (s *byteSet) runEnd(text string, i int) int {
 	for i < len(text) && s.has(text[i]) {

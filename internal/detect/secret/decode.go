@@ -157,6 +157,7 @@ func hexByte(pair string) byte {
 func (d *decoded) add(encoded extent, plain []byte) {
 	if gap := encoded.start - d.done; gap > 2*margin || len(d.pieces) == 0 {
 		d.finishLine(encoded.start)
+		d.reserve(encoded.start)
 		from := max(d.done, encoded.start-margin)
 		from += strings.LastIndexByte(d.text[from:encoded.start], '\n') + 1
 		d.done = nameBytes.runStart(d.text, from, from-d.done)
@@ -165,13 +166,17 @@ func (d *decoded) add(encoded extent, plain []byte) {
 	d.replace(encoded, plain)
 }
 
+// reserve makes room, once, for the escapes from text[i] on. Growing step by step would double the time.
+func (d *decoded) reserve(i int) {
+	if d.pieces == nil {
+		rest := d.text[i:]
+		escapes := min(strings.Count(rest, `\`)+strings.Count(rest, "%"), len(rest)/2) + 2
+		d.pieces = make([]piece, 0, escapes)
+		d.out = make([]byte, 0, min(len(rest), escapes*margin)+2*margin)
+	}
+}
+
 func (d *decoded) replace(encoded extent, plain []byte) {
-	if len(d.pieces) == cap(d.pieces) {
-		d.pieces = slices.Grow(d.pieces, len(d.pieces)+8) // append alone would copy a long list five times over.
-	}
-	if cap(d.out)-len(d.out) < 2*margin {
-		d.out = slices.Grow(d.out, min(len(d.out), len(d.text)-d.done)+2*margin)
-	}
 	at := int32(len(d.out))
 	d.pieces = append(d.pieces, piece{int32(encoded.start), int32(encoded.end), at, at + int32(len(plain))})
 	d.out, d.done = append(d.out, plain...), encoded.end

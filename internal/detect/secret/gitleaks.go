@@ -82,7 +82,8 @@ func gitleaksRules() (specific []*rule, generic *rule) {
 			assigns: strings.Contains(source.Regex, anySign) && !strings.Contains(source.Regex, `$)|`),
 		}
 		if adjusted.option != nil {
-			r.keywords, r.expression = adjusted.option, r.expression[strings.Index(r.expression, beforeOption):]
+			_, option, _ := strings.Cut(r.expression, beforeOption)
+			r.keywords, r.expression = adjusted.option, beforeOption+option
 		}
 		if r.id == "generic-api-key" {
 			generic = r

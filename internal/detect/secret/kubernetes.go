@@ -39,13 +39,14 @@ var field = lazyPattern(lineNumber + `([ ]*(?:- )?)"?([\w.-]*)"?(?::[ ]+["']?([^
 
 // secretData returns the values in the data of the Kubernetes Secret whose kind f matched.
 func secretData(f *finding) (secrets []extent, end int) {
-	lines := matcher{text: f.text}
 	kind := f.groups.at(0).start
+	lines := matcher{text: f.text[:min(len(f.text), kind+glance)]} // A line that is no field may be very long.
 	near := max(0, kind-glance)
 	start := near + strings.LastIndexByte(f.text[near:kind], '\n') + 1
 	if !lines.matchAt(field(), start) || lines.group(2) != "kind" {
 		return nil, kind
 	}
+	lines = matcher{text: f.text, groups: lines.groups}
 	depth, inData := len(lines.group(1)), false
 	for end = lines.objectStart(start, depth); end < len(f.text); end = nextLine(f.text, end) {
 		if !lines.matchAt(field(), end) {

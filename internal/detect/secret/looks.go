@@ -10,9 +10,10 @@ var (
 	mask = lazyPattern(`^["']?(?:\[(?:REDACTED|scrubbed)|\*{3})`)
 	// reference stands for a value that is kept elsewhere.
 	reference = lazyPattern(`^(?:\$(?:[{(]|\d$|[A-Z_][A-Z\d_]*\b|[A-Za-z_:.]+(?:$|\W))|[<{(\[=]|[#@%]\{|%[\w(]*[%)]|%[a-z]$|` +
-		`\.{0,2}/[\w.-]+(?:/|$)|~/|[A-Z]:\\|[a-z+]{2,10}://|arn:|ENC[\[(]|![A-Za-z]+$|[-*&@:][A-Za-z_-]+$)`)
+		`\.{1,2}/|/(?:[a-z._-]+|Users|Library)(?:/|$)|~/|[A-Z]:\\|[a-z+]{2,10}://|arn:|ENC[\[(]|![A-Za-z]+$|[-*&@:][A-Za-z_-]+$)`)
 	filler = lazyPattern(`^(?i:(?:my|the|a|some|new|old|no|bad|wrong|test|fake)?(?:[_ -]|%20)?(?:p[a@]ss(?:w(?:or)?d|phrase)?|pwd|pw|secr[e3]t|token|key)s?|` +
-		`p(?:a|%40)(?:%\w\w)?ssword|.{16,}123456789\d?|x+|\W+|user|foo|bar|baz|test|true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|string|str|text|bytes|int|bool|boolean|` +
+		`p(?:a|%\w\w|\W){1,2}ss?\W?w\W?o\W?r\W?d|` + // "password" with a stray sign
+		`.{16,}123456789\d?|x+|\W+|user|foo|bar|baz|test|true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|string|str|text|bytes|int|bool|boolean|` +
 		`number|object|any|value|required|optional|disabled|enabled|hidden|default|auto|ask|prompt|todo|write|read|inherit)$`)
 	fillerWords = sync.OnceValue(func() *wordIndex {
 		return newWordIndex([]string{
@@ -36,8 +37,7 @@ var (
 	// notSecret names what cloud APIs and databases hand out freely.
 	notSecret = lazyPattern(`(?i)(?:(?:next|page|continuation|pagination|starting|sync|forward|backward|idempotency|client_?request|` +
 		`bos|eos|pad|unk)[_-]?token|(?:idempotency|partition|row|cache|sort|object|s3)[_-]?key)$|^(?-i:ClientToken)$`)
-	// randomName holds a keyword by chance, and keyVariable is a name such as testRSA2048PrivateKey.
-	randomName  = lazyPattern(`^[A-Z\d]{32,}$|^[A-Z]+\d[A-Z]+\d[A-Z\d]{12,}$`)
+	// keyVariable is a name such as testRSA2048PrivateKey.
 	keyVariable = lazyPattern(`^[A-Za-z][\w.]{0,60}[a-z\d](?:Key|Token|Secret|Password)s?\d{0,4}$|^[a-z]\w{0,20}\.[A-Z][a-z]{2}[A-Za-z]+\d{0,4}$`)
 	version     = lazyPattern(`^v?\d{1,4}\.\d{1,4}\.\d`)
 	restOfValue = lazyPattern(`(?:(?:["'\x60]\w|\\[^\snrtu"\\])[^\s"'\x60\\]*)+`)

@@ -54,6 +54,10 @@ func (m *matcher) follow(s *step, i int) bool {
 	for ; ; s = s.next {
 		for s.op == opEither {
 			switch {
+			case s.byByte != nil && i < len(m.text):
+				if s = s.byByte[m.text[i]]; s == nil {
+					return false
+				}
 			case !m.mayStart(s.next, i):
 				s = s.other
 			case !m.mayStart(s.other, i):

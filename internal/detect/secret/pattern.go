@@ -2,6 +2,7 @@ package secret
 
 import (
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -17,6 +18,8 @@ type step struct {
 	first byteSet
 	// next follows; for opEither, other is tried if that fails.
 	next, other *step
+	// byByte, on the first of many opEither, leads to only those that can start with a byte.
+	byByte *[256]*step
 
 	literal     string // in lower case, if fold
 	fold        bool
@@ -77,11 +80,11 @@ func build(re *syntax.Regexp, next *step) *step {
 		}
 		return next
 	case syntax.OpAlternate:
-		rest := build(re.Sub[len(re.Sub)-1], next)
-		for i := len(re.Sub) - 2; i >= 0; i-- {
-			rest = either(build(re.Sub[i], next), rest, false)
+		var choices []*step
+		for _, sub := range re.Sub {
+			choices = append(choices, build(sub, next))
 		}
-		return rest
+		return oneOf(choices)
 	case syntax.OpCapture:
 		return save(2*re.Cap, build(re.Sub[0], save(2*re.Cap+1, next)))
 	case syntax.OpQuest:
@@ -150,6 +153,36 @@ func either(a, b *step, reversed bool) *step {
 	return s
 }
 
+// manyChoices is where a table beats trying each in turn.
+const manyChoices = 6
+
+func oneOf(choices []*step) *step {
+	all := chain(choices, &anyByte)
+	if len(choices) >= manyChoices {
+		all.byByte = new([256]*step)
+		for c := range all.byByte {
+			var only byteSet
+			only.add(byte(c))
+			all.byByte[c] = chain(choices, &only)
+		}
+	}
+	return all
+}
+
+// chain joins the choices that can start with one of starts, or all for anyByte. With none it returns nil.
+func chain(choices []*step, starts *byteSet) (rest *step) {
+	for _, choice := range slices.Backward(choices) {
+		switch {
+		case *starts != anyByte && !choice.first.meets(starts):
+		case rest == nil:
+			rest = choice
+		default:
+			rest = either(choice, rest, false)
+		}
+	}
+	return rest
+}
+
 func save(slot int, next *step) *step {
 	if slot >= len(groups{}) {
 		return next
@@ -178,56 +211,4 @@ func repeat(re *syntax.Regexp, least, most int, next *step) *step {
 		rest = build(body, rest)
 	}
 	return rest
-}
-
-// lead returns how far into a match the pattern can spell out word, or -1 if it never does.
-func (s *step) lead(word string) int {
-	known := map[*step]int{}
-	var from func(*step) int
-	from = func(s *step) int {
-		if s == nil {
-			return -1
-		}
-		if lead, ok := known[s]; ok {
-			return lead
-		}
-		if i := strings.Index(strings.ToLower(s.literal), word); i >= 0 {
-			return i // Every match through here has the word by now.
-		}
-		known[s] = -1
-		lead := max(from(s.next), from(s.other))
-		if lead >= 0 {
-			lead = min(lead+len(s.literal)+s.most, unbounded)
-		}
-		for i := len(s.literal) - 1; i > lead; i-- {
-			if s.spells(word, i) {
-				lead = i
-			}
-		}
-		if lead < 0 && s.op == opRun && s.most == 1 && s.spells(word, 0) {
-			lead = 0
-		}
-		known[s] = lead
-		return lead
-	}
-	return from(s)
-}
-
-// spells reports whether the steps from s, less skip bytes of its literal, name each byte of word.
-func (s *step) spells(word string, skip int) bool {
-	if word == "" {
-		return true
-	}
-	switch s.op {
-	case opAccept:
-		return false
-	case opLiteral:
-		n := min(len(word), len(s.literal)-skip)
-		return hasPrefixFold(s.literal[skip:], word[:n]) && s.next.spells(word[n:], 0)
-	case opRun:
-		isWildcard := s.class.has(utf8.RuneSelf)
-		takes := s.most == 1 && !isWildcard && (s.class.has(word[0]) || s.class.has(strings.ToUpper(word)[0]))
-		return takes && s.next.spells(word[1:], 0) || s.least == 0 && s.most == 1 && s.next.spells(word, 0)
-	}
-	return s.next.spells(word, 0) || s.other != nil && s.other.spells(word, 0)
 }

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -81,8 +82,12 @@ func (r *rule) try(s *scan, at int) {
 	if r.lead == unbounded {
 		last = len(s.text) - 1
 	}
+	startsWord := r.pattern.assertion == syntax.EmptyWordBoundary
 	for ; i <= last; i++ {
-		if r.pattern.first.has(s.text[i]) && s.matchAt(r.pattern, i) {
+		switch {
+		case startsWord && i > 0 && wordBytes.has(s.text[i-1]) && wordBytes.has(s.text[i]):
+			i = wordBytes.runEnd(s.text, i) - 1
+		case r.pattern.first.has(s.text[i]) && s.matchAt(r.pattern, i):
 			i = max(i, r.report(s)-1)
 		}
 	}
@@ -124,6 +129,9 @@ func (r *rule) report(s *scan) int {
 	}
 	f.secret = r.secretIn(&f.groups)
 	f.resume = f.secret.end
+	if n := len(s.hits) - 1; r.nests && n >= 0 && s.hits[n].extent == f.secret && s.hits[n].rule.rank < r.rank && f.endsCleanly() {
+		return f.secret.end
+	}
 	if r.nests {
 		f.resume = f.secret.start
 	}
@@ -163,6 +171,11 @@ type finding struct {
 const glance = 200
 
 func (f *finding) value() string { return f.text[f.secret.start:f.secret.end] }
+
+// endsCleanly reports whether the secret cannot go on past its match.
+func (f *finding) endsCleanly() bool {
+	return f.isQuoted() || f.secret.end == len(f.text) || f.text[f.secret.end] <= ' '
+}
 
 // nameStart returns the start of the name in which the match begins.
 func (f *finding) nameStart() int {

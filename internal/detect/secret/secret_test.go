@@ -4,7 +4,11 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -85,6 +89,7 @@ var leaks = []struct{ text, secret, kind string }{
 	{"Server=db;User Id=sa;Password=§;Encrypt=true", word, "password"},
 	{"Driver={x};Uid=sa;Pwd=§;", human, "password"},
 	{"jdbc:mysql://db/app?user=u&password=§&ssl=true", word, "password"},
+	{"AWS_SECRET_ACCESS_KEY=§\n", "/" + alnum(20) + "/" + alnum(18), "named-secret"},
 	{"JWT_SECRET=§\n", "keyboard" + "cat", "named-secret"},
 	{`client_secret: "§"`, human, "named-secret"},
 	{"DefaultEndpointsProtocol=https;AccountKey=§;EndpointSuffix=core", alnum(40) + "+/" + alnum(44) + "==", "generic-api-key"},
@@ -158,6 +163,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"docker run -u 1000:1000 app; docker login --password-stdin; mysql -p database; use --password to set it",
 		"kind: ConfigMap\ndata:\n  mode: production\n---\nkind: Secret\nmetadata:\n  name: database\n",
 		`const begin = "-----BEGIN ` + pem + `";` + strings.Repeat(" // and so on", 9) + `const end = "-----END ` + pem + `"`,
+		"\t\"NewDecapsulationKey512\",\n\t\"NewDecapsulationKey768\",\n",
 		"config.PrivateKey = testRSA2048PrivateKey\n",
 		"AWS_ACCESS_KEY_ID=AKIA" + "IOSFODNN7EXAMPLE\nAWS_SECRET_ACCESS_KEY=wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY\n",
 	} {
@@ -192,7 +198,7 @@ func checkSpans(t interface{ Fatalf(string, ...any) }, text string) {
 
 var hostile = []string{
 	"key", "token ", "password=", "password=a", `password="`, "PASSWORD=$", "secret:", "key=a", "curl ", "curl -H \r\n", "curl -u a", "://a:", "-eyJ",
-	"-----BEGIN ", "-----BEGIN " + pem, "-----BEGIN " + pem + `",`, `\`, "%25", "\n" + alnum(32), "kind: Secret\n", " kind: Secret\n", "mysql ", "xoxb-", "xapp-1-",
+	"-----BEGIN ", "-----BEGIN " + pem, "-----BEGIN " + pem + `",`, `\`, "%25", "\n" + alnum(32), "kind: Secret\n", " kind: Secret\n", `"kind": "Secret" `, "mysql ", "xoxb-", "xapp-1-",
 	"A", "QUFB", "=", "ops_eyJ", `<add key="Password" value="`, "--token ", "-u a:", "facebook 1", token, "\\n" + token,
 }
 
@@ -202,6 +208,59 @@ func TestHostileTextIsScannedToItsEnd(t *testing.T) {
 		text := strings.Repeat(unit, 1<<20/len(unit)) + "\n" + token
 		if spans := secret.Find(text); len(spans) == 0 || spans[len(spans)-1].End != len(text) {
 			t.Errorf("the secret after many %q is not found", unit)
+		}
+	}
+}
+
+// goSource returns the files of Go's own source tree, test data aside.
+func goSource(t testing.TB) map[string]string {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree, files := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src")), map[string]string{}
+	err = fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == "testdata":
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			data, err := fs.ReadFile(tree, path)
+			files[path] = string(data)
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func TestGoSourceIsLeftNearlyAlone(t *testing.T) {
+	var changed []string
+	files := goSource(t)
+	for path, text := range files {
+		if masked(text) != text {
+			changed = append(changed, path)
+		}
+	}
+	t.Logf("%d of %d files change: %v", len(changed), len(files), changed)
+	if len(changed)*1000 >= len(files) {
+		t.Error("that is not under 0.1%")
+	}
+}
+
+func BenchmarkGoSource(b *testing.B) {
+	files, size := goSource(b), 0
+	for _, text := range files {
+		size += len(text)
+	}
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		for _, text := range files {
+			secret.Find(text)
 		}
 	}
 }
