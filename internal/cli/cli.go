@@ -47,7 +47,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	})
 	root.AddCommand(
 		c.initCommand(), c.installCommand(), c.uninstallCommand(),
-		c.validateCommand(), c.listCommand(), c.fireCommand(), c.runCommand(), c.logCommand(),
+		c.validateCommand(), c.listCommand(), c.rulesCommand(), c.fireCommand(), c.runCommand(), c.logCommand(),
 		c.serveCommand(), c.statusCommand(), c.stopCommand(), c.pauseCommand(), c.resumeCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)

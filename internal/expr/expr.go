@@ -45,7 +45,7 @@ func newScope(fields []hook.Field) (*scope, error) {
 	s := &scope{fields: map[string]hook.Field{}}
 	options := []cel.EnvOption{
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.ASTValidators(cel.ValidateRegexLiterals()),
-		ext.Strings(), ext.Sets(), ext.Bindings(),
+		ext.Strings(), ext.Sets(), ext.Bindings(), shellFunctions(),
 		cel.Function("fromJSON", cel.Overload("from_json", []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(fromJSON))),
 		cel.Function("toJSON", cel.Overload("to_json", []*cel.Type{cel.DynType}, cel.StringType, cel.UnaryBinding(toJSON))),
 	}

@@ -43,7 +43,7 @@ var (
 	TypeHTTP     = &Type{Name: "http"}
 	TypeRedact   = &Type{Name: "redact", Masks: true}
 
-	Types = []*Type{TypeCommand, TypePrompt, TypeRule, TypeWorkflow, TypeHTTP, TypeRedact}
+	Types = []*Type{TypeCommand, TypePrompt, TypeRule, TypeWorkflow, TypeHTTP, TypeGuard, TypeRedact}
 )
 
 // Hook is one validated entry of a hook file.
@@ -77,6 +77,8 @@ type Hook struct {
 	Workflow string
 	// Endpoint is where an http hook posts.
 	Endpoint Endpoint
+	// Guard is what a guard hook changes of the built-in rules.
+	Guard Guard
 	// Redaction belongs to redact hooks.
 	Redaction Redaction
 }

@@ -43,6 +43,7 @@ var types = []*hookType{
 	{hook.TypeRule, ruleKeys.Names(), ruleKeys, finishRule},
 	{hook.TypeWorkflow, []string{"workflow"}, workflowKeys, finishWorkflow},
 	{hook.TypeHTTP, []string{"url", "connection"}, httpKeys, finishHTTP},
+	{hook.TypeGuard, nil, guardKeys, finishGuard},
 	{hook.TypeRedact, nil, redactKeys, finishRedact},
 }
 

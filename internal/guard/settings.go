@@ -1,0 +1,168 @@
+package guard
+
+import (
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenter/tenter/internal/shell"
+)
+
+// FileCall is what a file tool does to one path.
+type FileCall struct {
+	Path string
+	Use  Use
+	// Content replaces the file if Whole is set.
+	Content string
+	Whole   bool
+	Edits   []Edit
+}
+
+// Edit replaces text in a file.
+type Edit struct {
+	Old, New string
+	All      bool
+}
+
+// File judges the call of a file tool, which only the self pack is about.
+func (c *Call) File(f FileCall) {
+	if rest, ok := strings.CutPrefix(f.Path, "~/"); ok {
+		f.Path = c.place.Home + "/" + rest
+	}
+	f.Path = shell.Resolve(c.place.Dir, f.Path)
+	t := touch{path: f.Path, use: f.Use, recursive: true}
+	switch {
+	case c.ownFiles(t) || f.Use < Changes:
+	case f.Use == Removes:
+		c.settingsByShell(t)
+	case isSettings(f.Path) || path.Base(f.Path) == "settings.json" && strings.Contains(c.read(f.Path), hookProgram):
+		c.settingsByTool(f)
+	}
+}
+
+const hookProgram = "tenter-hook"
+
+// hostFiles are the settings in which hosts keep hooks, in a home or a project.
+var hostFiles = []string{
+	"/.claude/settings.json", "/.claude/settings.local.json", "/.copilot/hooks/tenter.json", "/.copilot/config.json", "/.copilot/settings.json",
+	"/.github/hooks/tenter.json", "/.github/copilot/settings.json", "/.github/copilot/settings.local.json",
+	"/.codex/hooks.json", "/.codex/config.toml", "/.gemini/settings.json", "/managed-settings.json",
+}
+
+func isSettings(p string) bool {
+	p = strings.ToLower(p)
+	return slices.ContainsFunc(hostFiles, func(file string) bool { return strings.HasSuffix(p, file) }) || strings.HasSuffix(p, "/hooks/tenter.json")
+}
+
+// settingsByShell judges a change whose outcome cannot be worked out.
+func (c *Call) settingsByShell(t touch) {
+	above := 0
+	if t.use >= moves {
+		above = anyDepth
+	}
+	p := strings.ToLower(t.path)
+	rest, inHome := below(strings.ToLower(c.place.Home), p)
+	switch {
+	case inHome && reaches("/"+rest, hostFiles, above):
+		c.report("self.host-settings", t.path)
+	case !isSettings(p):
+	case switchesHooksOff(c.line) || switchesHooksOff(t.text) || strings.Contains(c.read(t.path), hookProgram):
+		c.report("self.host-settings", t.path)
+	case t.use < chmods && (t.use != replaces || !shell.IsKnown(t.text)):
+		c.report("self.unseen-settings", t.path)
+	}
+}
+
+// settingsByTool lets an edit pass that leaves Tenter's entries, and the switches that they depend on, as they are.
+func (c *Call) settingsByTool(f FileCall) {
+	before := c.read(f.Path)
+	after, applied := f.Content, f.Whole
+	if !f.Whole {
+		after, applied = apply(before, f.Edits)
+	}
+	switch {
+	case applied && gjson.Valid(after) && (c.local || !atOrBelow(c.place.Home, f.Path) || atOrBelow(c.place.Dir, f.Path)):
+		if !slices.Equal(entries(before), entries(after)) {
+			c.report("self.host-settings", f.Path)
+		}
+	case applied && (strings.Contains(before, hookProgram) || switchesHooksOff(after) && !switchesHooksOff(before)):
+		c.report("self.host-settings", f.Path)
+	case applied && c.local:
+	case slices.ContainsFunc(f.Edits, func(e Edit) bool { return strings.Contains(e.Old, hookProgram) || switchesHooksOff(e.New) }):
+		c.report("self.host-settings", f.Path)
+	default:
+		c.report("self.unseen-settings", f.Path)
+	}
+}
+
+const maxSettings = 1 << 20
+
+// read returns a local caller's file, or "".
+func (c *Call) read(p string) string {
+	if !c.local {
+		return ""
+	}
+	// Opening a pipe would wait for ever.
+	if info, err := os.Stat(p); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(p)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxSettings))
+	return string(data)
+}
+
+func apply(text string, edits []Edit) (string, bool) {
+	for _, e := range edits {
+		n := strings.Count(text, e.Old)
+		if n == 0 || e.Old == "" || len(text)+n*len(e.New) > 2*maxSettings {
+			return "", false
+		}
+		if !e.All {
+			n = 1
+		}
+		text = strings.Replace(text, e.Old, e.New, n)
+	}
+	return text, len(edits) > 0
+}
+
+// entries lists, in a form fit for comparing, all in a JSON file that bears on Tenter's hooks.
+func entries(settings string) (all []string) {
+	gjson.Parse(settings).ForEach(func(key, value gjson.Result) bool {
+		if switchesHooksOff(key.Str+":"+value.Raw) && key.Str != "hooks" || key.Str == "version" && strings.Contains(settings, hookProgram) {
+			all = append(all, key.Str+value.Get("@ugly").Raw)
+		}
+		value.ForEach(func(inner, value gjson.Result) bool {
+			if key.Str == "env" && hostVariables.Has(inner.Str) || key.Str == "hooks" && inner.Str == "disabled" {
+				all = append(all, inner.Str+value.Raw)
+			}
+			for _, entry := range value.Array() {
+				if key.Str == "hooks" && strings.Contains(entry.Raw, hookProgram) {
+					all = append(all, inner.Str+entry.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw)
+				}
+			}
+			return true
+		})
+		return true
+	})
+	slices.Sort(all)
+	return all
+}
+
+// switchesHooksOff reports whether text sets one of the hosts' switches for all hooks.
+func switchesHooksOff(text string) bool {
+	text = strings.NewReplacer(" ", "", `"`, "", "'", "", `\`, "", "\n", "", "\t", "", "=", ":").Replace(strings.ToLower(text))
+	for _, name := range []string{"disableallhooks", "allowmanagedhooksonly"} {
+		if strings.Count(text, name) > strings.Count(text, name+":false") {
+			return true
+		}
+	}
+	return strings.Contains(text, "hooks:false") && !strings.Contains(text, "allhooks:false") || strings.Contains(text, "hooksconfig:{enabled:false")
+}
