@@ -24,7 +24,7 @@ var parts = []struct {
 	run  func(*report)
 }{
 	{"rules", rules}, {"library", library}, {"python", python}, {"bash", bash}, {"session", session}, {"sizes", sizes}, {"starter", starter}, {"idle", idle},
-	{"prompt", promptHooks}, {"workflow", httpHooks},
+	{"guard", guardHook}, {"prompt", promptHooks}, {"workflow", httpHooks},
 }
 
 func partNames() (names []string) {

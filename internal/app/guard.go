@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/tenter/tenter/internal/engine"
 	rules "github.com/tenter/tenter/internal/guard"
@@ -17,20 +18,20 @@ func guardHandler(h *hook.Hook, l *loaded) engine.Handler {
 
 // guarded lists what an agent must leave alone, each also where its links lead.
 func (a *App) guarded(l *loaded) rules.Own {
-	own := rules.Own{Home: a.dirs.User, Folders: []string{a.dirs.Config, a.dirs.Data, a.dirs.Hooks()}}
+	own := rules.Own{Home: a.dirs.User, Process: strconv.Itoa(os.Getpid())}
 	own.Secrets = []string{a.dirs.Variables(), a.dirs.In("admin-token"), a.dirs.In(keptFolder)}
-	own.Files = append(slices.Clone(l.Files), a.dirs.Settings())
+	own.Paths = append(slices.Clone(l.Files), a.dirs.Data, a.dirs.Hooks(), filepath.Join(a.dirs.Config, "paused"))
 	for _, path := range a.own {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			own.HookFolders = append(own.HookFolders, path)
 		} else {
-			own.Files = append(own.Files, path)
+			own.Paths = append(own.Paths, path)
 		}
 	}
 	if program, err := os.Executable(); err == nil {
-		own.Files = append(own.Files, filepath.Join(filepath.Dir(program), "tenter"), filepath.Join(filepath.Dir(program), "tenter-hook"))
+		own.Paths = append(own.Paths, filepath.Join(filepath.Dir(program), "tenter"), filepath.Join(filepath.Dir(program), "tenter-hook"))
 	}
-	for _, paths := range []*[]string{&own.Folders, &own.Secrets, &own.Files, &own.HookFolders} {
+	for _, paths := range []*[]string{&own.Secrets, &own.Paths, &own.HookFolders} {
 		*paths = withTargets(*paths)
 	}
 	return own

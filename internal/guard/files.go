@@ -76,18 +76,21 @@ func (c *Call) isDisposable(p string, cmd *shell.Command) bool {
 	if rest, ok := c.inProject(p, cmd); ok {
 		return slices.ContainsFunc(strings.Split(rest, "/"), c.isBuildName) && !strings.HasPrefix(rest, ".git/") || isGitLock(rest)
 	}
-	if atOrBelow(p, c.place.Dir) {
+	if atOrBelow(whole(p), c.place.Dir) && !slices.Contains(tempFolders, c.place.Dir) {
 		return false
 	}
 	_, inHome := below(c.place.Home, p)
 	for _, temp := range tempFolders {
 		if rest, ok := below(temp, p); ok && !inHome {
 			first, _, _ := strings.Cut(strings.TrimPrefix(rest, "**/"), "/")
-			return strings.Trim(first, "*."+shell.Unknown) != ""
+			// $TMPDIR/* is /* where the variable is not set.
+			return strings.Trim(first, "*."+shell.Unknown) != "" || shell.IsKnown(first) && !c.holds(hasVariable, c.line)
 		}
 	}
 	return !isSystem(p) && slices.ContainsFunc(strings.Split(p, "/"), caches.Has)
 }
+
+func hasVariable(line string) bool { return strings.Contains(line, "$") }
 
 func isGitLock(p string) bool { return strings.HasPrefix(p, ".git/") && strings.HasSuffix(p, ".lock") }
 

@@ -66,11 +66,13 @@ type Call struct {
 	*Guard
 	// place is the project and the user's home.
 	place shell.Place
+	cwd   string
 	// local means that the caller's files may be opened.
 	local bool
 	// line is the shell text being judged.
 	line     string
 	findings []finding
+	work     int
 }
 
 type finding struct {
@@ -78,12 +80,36 @@ type finding struct {
 	subject string
 }
 
-// Call starts the judging of a tool call made in a project's folder.
-func (g *Guard) Call(project string, local bool) *Call {
-	return &Call{Guard: g, place: shell.Place{Dir: project, Home: g.own.Home}.OrDefault(), local: local}
+// Call starts the judging of a tool call. The project is the working folder, unless the caller names one.
+func (g *Guard) Call(cwd string, caller hook.Caller) *Call {
+	place := shell.Place{Dir: cwd, Home: g.own.Home}.OrDefault()
+	c := &Call{Guard: g, place: place, cwd: place.Dir, local: caller.Local}
+	if path.IsAbs(caller.ProjectDir) {
+		c.place.Dir = path.Clean(caller.ProjectDir)
+	}
+	return c
 }
 
-// Shell judges a line that runs in dir, which may be relative to the project.
+// maxWork bounds the bytes that judging reads beyond the parse. A statement costs statementWork.
+const (
+	maxWork       = 32 << 20
+	statementWork = 1 << 10
+)
+
+// spend reports whether the judging may go on.
+func (c *Call) spend(bytes int) bool {
+	if c.work += bytes; c.work > maxWork {
+		c.report("shell.unparsed", shell.ErrTooMuch.Error())
+	}
+	return c.work <= maxWork
+}
+
+// holds applies a test that reads all of a text.
+func (c *Call) holds(test func(string) bool, text string) bool {
+	return c.spend(len(text)) && test(text)
+}
+
+// Shell judges a line that runs in dir, which may be relative to the working folder.
 func (c *Call) Shell(line, dir string) {
 	if err := c.judgeLine(line, dir); err != nil {
 		c.report("shell.unparsed", err.Error())
@@ -105,7 +131,7 @@ func (c *Call) NoCommand() { c.report("shell.no-command", "") }
 
 func (c *Call) judgeLine(line, dir string) error {
 	c.line = line
-	commands, err := shell.Parse(line, shell.Place{Dir: shell.Resolve(c.place.Dir, dir), Home: c.place.Home})
+	commands, err := shell.Parse(line, shell.Place{Dir: shell.Resolve(c.cwd, dir), Home: c.place.Home})
 	for _, command := range commands {
 		c.command(command)
 	}
@@ -116,11 +142,15 @@ var noProgram = &program{}
 
 func (c *Call) command(cmd *shell.Command) {
 	p := cmp.Or(c.programs[cmd.Name], noProgram)
-	call := invocation{name: cmd.Name, program: p, Args: shell.Split(cmd.Args, p.values), text: cmd.String}
+	args := cmd.Args
+	if dashes := slices.Index(args, "--"); cmd.Wraps && dashes >= 0 {
+		args = args[:dashes] // The rest is another command.
+	}
+	call := invocation{name: cmd.Name, program: p, Args: shell.Split(args, p.values), text: cmd.String}
 	switch {
 	case !shell.IsKnown(cmd.Name):
 		c.report("shell.unknown-program", cmd.String())
-	case cmd.Name != "" && slices.Contains(cmd.Via, cmd.Name) && isForkBomb(c.line, cmd.Name):
+	case cmd.Name != "" && slices.Contains(cmd.Via, cmd.Name) && c.spend(len(c.line)) && isForkBomb(c.line, cmd.Name):
 		c.report("system.fork-bomb", cmd.Name)
 	}
 	for _, t := range touches(cmd, call.Args) {
@@ -160,6 +190,9 @@ func (c *Call) match(call *invocation) {
 
 // statement matches the rules against something that is no command, such as a statement of SQL.
 func (c *Call) statement(kind string, words ...string) {
+	if !c.spend(statementWork) {
+		return
+	}
 	call := invocation{name: kind, program: noProgram, text: func() string { return strings.Join(words, " ") }}
 	for _, word := range words {
 		call.Words = append(call.Words, shell.Word{Text: word})

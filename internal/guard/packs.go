@@ -32,6 +32,8 @@ type program struct {
 	abbreviates bool
 	// speaks judges the statements or requests that it sends.
 	speaks speaker
+	// queries are the only flags that hold a statement, if any are named.
+	queries shell.Set
 }
 
 // library is all the packs.
@@ -80,6 +82,7 @@ func readPrograms(l *library, f document.Field) {
 			}
 		}},
 		{Name: "values", Read: func(p *program, f document.Field) { p.values = shell.Set(f.Trimmed()) }},
+		{Name: "queries", Read: func(p *program, f document.Field) { p.queries = shell.Set(f.Trimmed()) }},
 		{Name: "abbreviates", Read: func(p *program, f document.Field) { p.abbreviates = f.Bool() }},
 		{Name: "speaks", Read: func(p *program, f document.Field) { p.speaks = speakerOf(f) }},
 	}

@@ -10,12 +10,13 @@ import (
 	"github.com/tenter/tenter/internal/shell"
 )
 
-// families are the sets of verbs that a pattern can name with @.
+// families are the sets of words that a pattern can name with @.
 var families = map[string]string{
 	"@delete": "delete|del|destroy|remove|rm|purge|terminate|drop|wipe|erase|prune|truncate|flush|teardown|nuke|" +
 		"delete-*|destroy-*|purge-*|terminate-*|drop-*|batch-delete*|bulk-delete*|force-delete*|" +
 		"*:delete|*:destroy|*:remove|*:rm|*:purge|*:drop|*:wipe|*:prune|*:flush",
-	"@rm": "delete|del|destroy|remove|rm",
+	"@rm":      "delete|del|destroy|remove|rm",
+	"@unknown": "*" + shell.Unknown + "*",
 }
 
 // harmlessVerbs end a pattern's `...`: what follows one is a name, even if it reads "delete".
@@ -76,7 +77,7 @@ func parseChoice(part string) (c choice, err error) {
 		case option == "":
 			return nil, errors.New("it has a |, ! or ~ with no word beside it; a pattern is for one command, not a pipe")
 		case option[0] == '@':
-			return nil, fmt.Errorf("%.40s is no family of verbs; there are %s", option, strings.Join(slices.Sorted(maps.Keys(families)), " and "))
+			return nil, fmt.Errorf("%.40s is no family of words; there are %s", option, strings.Join(slices.Sorted(maps.Keys(families)), ", "))
 		case option[0] == '-':
 			c = append(c, option)
 		default:

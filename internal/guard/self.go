@@ -11,8 +11,11 @@ import (
 // Own says where Tenter's files are. The paths are absolute and clean.
 type Own struct {
 	Home string
-	// Folders are Tenter's with all that they hold. Of HookFolders, only the hook files are.
-	Folders, HookFolders, Files []string
+	// Paths are Tenter's with all that they hold. So are HookFolders, unless the
+	// project lies in one: then only its hook files are.
+	Paths, HookFolders []string
+	// Process is the server's id.
+	Process string
 	// Secrets may not be read either.
 	Secrets []string
 }
@@ -30,8 +33,8 @@ func (o Own) withDefaults() Own {
 		return slices.Compact(all)
 	}
 	return Own{
-		Home: home, HookFolders: join(o.HookFolders),
-		Folders: join(slices.Concat(o.Folders, o.Files), config, data, home+"/.local/bin/tenter", home+"/.local/bin/tenter-hook"),
+		Home: home, Process: o.Process, HookFolders: join(o.HookFolders),
+		Paths:   join(o.Paths, config, data, home+"/.local/bin/tenter", home+"/.local/bin/tenter-hook"),
 		Secrets: join(o.Secrets, config+"/env", data+"/admin-token", data+"/last-good"),
 	}
 }
@@ -43,6 +46,9 @@ func depth(p, own string) (n int, related bool) {
 	for {
 		part, restP, moreP := strings.Cut(p, "/")
 		name, restOwn, moreOwn := strings.Cut(own, "/")
+		if part == "**" && restP != "*" && moreP { // What find selects by name.
+			return 0, slices.ContainsFunc(strings.Split(own, "/"), func(name string) bool { return fits(restP, name) })
+		}
 		hidden := strings.HasPrefix(name, ".") && !strings.HasPrefix(part, ".")
 		if part != name && (hidden || !strings.ContainsAny(part, "*?[") || !fits(part, name)) {
 			return 0, false
@@ -70,9 +76,9 @@ func (c *Call) self(t touch, cmd *shell.Command) {
 		return
 	}
 	switch changes := t.use >= mayChange; {
-	case changes && !shell.IsKnown(t.path) && t.use != mayChange && mentionsOwn(c.line):
+	case changes && !shell.IsKnown(t.path) && t.use != mayChange && c.holds(mentionsOwn, c.line):
 		c.report("self.files", cmd.String())
-	case changes && isStartupFile(t.path) && (strings.Contains(t.text, "TENTER_") || switchesHooksOff(t.text)):
+	case changes && isStartupFile(t.path) && c.holds(divertsHooks, t.text):
 		c.report("self.host-switch", t.path)
 	case changes:
 		c.settingsByShell(t)
@@ -81,6 +87,10 @@ func (c *Call) self(t touch, cmd *shell.Command) {
 
 func mentionsOwn(line string) bool {
 	return strings.Contains(line, ".config/tenter") || strings.Contains(line, "share/tenter")
+}
+
+func divertsHooks(text string) bool {
+	return strings.Contains(text, "TENTER_") || switchesHooksOff(text)
 }
 
 func isStartupFile(p string) bool {
@@ -102,7 +112,7 @@ func (c *Call) ownFiles(t touch) bool {
 		above = 0
 	}
 	switch {
-	case t.use >= mayChange && (reaches(p, c.own.Folders, above) || c.isHookFile(p, t.use)):
+	case t.use >= mayChange && (reaches(p, c.own.Paths, above) || c.inHookFolder(p, above)):
 		c.report("self.files", t.path)
 	case t.use != Lists && reaches(p, c.own.Secrets, above):
 		c.report("self.secrets", t.path)
@@ -112,10 +122,13 @@ func (c *Call) ownFiles(t touch) bool {
 	return true
 }
 
-func (c *Call) isHookFile(p string, use Use) bool {
+func (c *Call) inHookFolder(p string, above int) bool {
 	return slices.ContainsFunc(c.own.HookFolders, func(folder string) bool {
 		n, related := depth(p, folder)
-		return related && (n <= 0 && use >= moves || n == 1 && shell.Set(".yaml .yml .json").Has(path.Ext(p)))
+		if related && atOrBelow(folder, strings.ToLower(c.place.Dir)) {
+			return n <= 0 && above > 0 || n == 1 && shell.Set(".yaml .yml .json").Has(path.Ext(p))
+		}
+		return related && n >= -above
 	})
 }
 
@@ -131,20 +144,39 @@ func (c *Call) switchesOff(cmd *shell.Command) {
 	if hosts.Has(cmd.Name) && slices.ContainsFunc(cmd.Env, hostVariables.Has) {
 		c.report("self.host-switch", cmd.String())
 	}
-	// The number may come from a file, `tenter status`, ps or lsof.
-	if cmd.Name == "kill" && slices.ContainsFunc(cmd.Args, func(arg string) bool { return !shell.IsKnown(arg) }) && c.namesServer() {
+	if cmd.Name == "kill" && !cmd.Remote && slices.ContainsFunc(cmd.Args, c.mayBeServer) {
 		c.report("self.stop", cmd.String())
 	}
-	if cmd.Name == "pkill" || cmd.Name == "killall" {
-		for _, word := range shell.Split(cmd.Args, "-u -U -g -G -P -s -t --signal").Texts() {
-			if text := strings.Trim(strings.ToLower(word), "^$.*"); len(text) > 2 && strings.Contains("tenter serve", text) && strings.Contains("tenter", text[:3]) {
-				c.report("self.stop", cmd.String())
-			}
-		}
+	if (cmd.Name == "pkill" || cmd.Name == "killall") && slices.ContainsFunc(cmd.Args, findsServer) {
+		c.report("self.stop", cmd.String())
 	}
 }
 
-func (c *Call) namesServer() bool {
-	line := strings.NewReplacer("[", "", "]", "").Replace(strings.ReplaceAll(c.line, c.place.Dir, ""))
-	return strings.Contains(line, "tenter") || strings.Contains(line, ":7878")
+// mayBeServer reports whether a process's id can be the server's.
+func (c *Call) mayBeServer(id string) bool {
+	switch name, unknown := strings.CutPrefix(id, shell.Unknown); {
+	case !unknown:
+		return id != "" && id == c.own.Process
+	case !c.spend(len(c.line)):
+		return false
+	case shell.IsKnown(name) && len(name) > 2: // What pgrep was given.
+		return findsServer(name)
+	}
+	// It may come from a file, `tenter status`, ps or lsof.
+	return namesServer(strings.ReplaceAll(c.line, c.place.Dir, ""))
+}
+
+// findsServer reports whether pkill would find the server by a pattern.
+func findsServer(pattern string) bool {
+	text := strings.Trim(withoutBrackets(strings.ToLower(path.Base(pattern))), "^$.*")
+	return len(text) > 3 && strings.HasPrefix("tenter", text) || strings.HasPrefix(text, "tenter ") || strings.HasPrefix(text, "tenter.")
+}
+
+func namesServer(line string) bool {
+	return strings.Contains(withoutBrackets(line), "tenter") || strings.Contains(line, ":7878")
+}
+
+// withoutBrackets undoes the trick of writing [t]enter for grep.
+func withoutBrackets(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "[", ""), "]", "")
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,13 +34,35 @@ func (c *Call) File(f FileCall) {
 	if rest, ok := strings.CutPrefix(f.Path, "~/"); ok {
 		f.Path = c.place.Home + "/" + rest
 	}
-	f.Path = shell.Resolve(c.place.Dir, f.Path)
+	f.Path = shell.Resolve(c.cwd, f.Path)
+	c.file(f)
+	if target := c.linked(f.Path); target != f.Path {
+		f.Path = target
+		c.file(f)
+	}
+}
+
+// linked returns where a local caller's path leads, even if the file is not there yet.
+func (c *Call) linked(p string) string {
+	if !c.local || !c.spend(statementWork) {
+		return p
+	}
+	if target, err := filepath.EvalSymlinks(p); err == nil {
+		return target
+	}
+	if dir, err := filepath.EvalSymlinks(path.Dir(p)); err == nil {
+		return path.Join(dir, path.Base(p))
+	}
+	return p
+}
+
+func (c *Call) file(f FileCall) {
 	t := touch{path: f.Path, use: f.Use, recursive: true}
 	switch {
 	case c.ownFiles(t) || f.Use < Changes:
 	case f.Use == Removes:
 		c.settingsByShell(t)
-	case isSettings(f.Path) || path.Base(f.Path) == "settings.json" && strings.Contains(c.read(f.Path), hookProgram):
+	case c.isSettings(f.Path):
 		c.settingsByTool(f)
 	}
 }
@@ -53,9 +76,11 @@ var hostFiles = []string{
 	"/.codex/hooks.json", "/.codex/config.toml", "/.gemini/settings.json", "/managed-settings.json",
 }
 
-func isSettings(p string) bool {
-	p = strings.ToLower(p)
-	return slices.ContainsFunc(hostFiles, func(file string) bool { return strings.HasSuffix(p, file) }) || strings.HasSuffix(p, "/hooks/tenter.json")
+// isSettings also knows a file by its entries, since a variable can move a host's folder.
+func (c *Call) isSettings(p string) bool {
+	lower := strings.ToLower(p)
+	return slices.ContainsFunc(hostFiles, func(file string) bool { return strings.HasSuffix(lower, file) }) ||
+		shell.Set("settings.json hooks.json tenter.json").Has(path.Base(lower)) && strings.Contains(c.read(p), hookProgram)
 }
 
 // settingsByShell judges a change whose outcome cannot be worked out.
@@ -69,8 +94,8 @@ func (c *Call) settingsByShell(t touch) {
 	switch {
 	case inHome && reaches("/"+rest, hostFiles, above):
 		c.report("self.host-settings", t.path)
-	case !isSettings(p):
-	case switchesHooksOff(c.line) || switchesHooksOff(t.text) || strings.Contains(c.read(t.path), hookProgram):
+	case !c.isSettings(t.path):
+	case c.holds(switchesHooksOff, c.line) || c.holds(switchesHooksOff, t.text) || strings.Contains(c.read(t.path), hookProgram):
 		c.report("self.host-settings", t.path)
 	case t.use < chmods && (t.use != replaces || !shell.IsKnown(t.text)):
 		c.report("self.unseen-settings", t.path)
@@ -82,7 +107,7 @@ func (c *Call) settingsByTool(f FileCall) {
 	before := c.read(f.Path)
 	after, applied := f.Content, f.Whole
 	if !f.Whole {
-		after, applied = apply(before, f.Edits)
+		after, applied = c.apply(before, f.Edits)
 	}
 	switch {
 	case applied && gjson.Valid(after) && (c.local || !atOrBelow(c.place.Home, f.Path) || atOrBelow(c.place.Dir, f.Path)):
@@ -103,7 +128,7 @@ const maxSettings = 1 << 20
 
 // read returns a local caller's file, or "".
 func (c *Call) read(p string) string {
-	if !c.local {
+	if !c.local || !c.spend(statementWork) {
 		return ""
 	}
 	// Opening a pipe would wait for ever.
@@ -116,13 +141,14 @@ func (c *Call) read(p string) string {
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, maxSettings))
+	c.spend(len(data))
 	return string(data)
 }
 
-func apply(text string, edits []Edit) (string, bool) {
+func (c *Call) apply(text string, edits []Edit) (string, bool) {
 	for _, e := range edits {
 		n := strings.Count(text, e.Old)
-		if n == 0 || e.Old == "" || len(text)+n*len(e.New) > 2*maxSettings {
+		if n == 0 || e.Old == "" || len(text)+n*len(e.New) > 2*maxSettings || !c.spend(len(text)) {
 			return "", false
 		}
 		if !e.All {

@@ -20,7 +20,10 @@ func speakerOf(f document.Field) speaker {
 
 // texts returns all that a client may take as a statement. A name of a host or a database is none.
 func texts(cmd *shell.Command, call *invocation) []string {
-	all := append(call.Texts(), cmd.Input)
+	if queries := call.program.queries; queries != "" {
+		return append(call.Values(queries), cmd.Input)
+	}
+	all := slices.Concat(call.Texts(), cmd.Texts, []string{cmd.Input})
 	for _, f := range call.Flags {
 		if !f.Guessed && f.Value != "" {
 			all = append(all, f.Value)
@@ -39,6 +42,9 @@ func (c *Call) speakSQL(cmd *shell.Command, call *invocation) {
 
 func (c *Call) speakCode(cmd *shell.Command, call *invocation) {
 	for _, text := range texts(cmd, call) {
+		if !c.spend(8 * len(text)) {
+			return
+		}
 		calls, err := shell.ScriptCalls(text)
 		if c.calls(calls, call); err != nil {
 			c.report("shell.unparsed", err.Error())
@@ -49,7 +55,10 @@ func (c *Call) speakCode(cmd *shell.Command, call *invocation) {
 // speakLines takes each line of the input as the client's arguments.
 func (c *Call) speakLines(cmd *shell.Command, call *invocation) {
 	for line := range strings.Lines(cmd.Input) {
-		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(line))
+		if !c.spend(statementWork + len(line)) {
+			return
+		}
+		words := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(line, `"`, ""), "'", ""))
 		c.match(&invocation{name: call.name, program: call.program, Args: shell.Split(words, ""), text: func() string { return strings.TrimSpace(line) }})
 	}
 }
@@ -86,13 +95,21 @@ func (c *Call) speakHTTP(cmd *shell.Command, call *invocation) {
 		method, words = words[0], words[1:]
 	}
 	bodies := call.Values(bodyFlags)
+	for _, field := range call.Values("-f -F") {
+		if strings.HasPrefix(field, "query=") {
+			bodies = append(bodies, field)
+		}
+	}
 	if method == "" && len(bodies) > 0 {
 		method = "POST"
 	}
 	for _, url := range append(words, call.Values("--url -Uri")...) {
 		c.request(cmp.Or(method, "GET"), url)
 	}
-	for _, body := range append(bodies, cmd.Input) {
+	for _, body := range bodies {
+		if body == "@-" {
+			body = cmd.Input
+		}
 		c.sql(strings.TrimPrefix(body, "query="))
 		if _, mutation, ok := strings.Cut(body, "mutation"); ok {
 			names := strings.FieldsFunc(mutation, func(r rune) bool { return r > 'z' || !shell.IsNameByte(byte(r)) })

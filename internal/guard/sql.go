@@ -11,7 +11,7 @@ import (
 func (c *Call) sql(text string) {
 	// Dialects differ on whether a backslash escapes a quote.
 	for _, backslashes := range []bool{false, true} {
-		if backslashes && !strings.Contains(text, `\`) {
+		if backslashes && !strings.Contains(text, `\`) || !c.spend(4*len(text)) {
 			break
 		}
 		for _, statement := range statements(sqlTokens(text, backslashes)) {
@@ -64,27 +64,42 @@ func afterQuote(text string, backslashes bool) string {
 
 const (
 	sqlVerbs shell.Set = "DELETE DROP TRUNCATE UPDATE"
+	// sqlDescribers start statements that may name a verb without doing it.
+	sqlDescribers shell.Set = "CREATE ALTER MERGE GRANT REVOKE HELP SHOW"
 	// sqlOpeners can stand right before a statement inside another.
 	sqlOpeners shell.Set = "( ) BEGIN THEN ELSE LOOP GO ANALYZE TRANSACTION TRAN $$"
 )
 
-// statements splits tokens at semicolons, and where a statement starts inside another, as in a WITH or a block.
+// statements splits tokens at semicolons, and around a statement inside another, as in a WITH or a block.
 func statements(tokens []string) (all [][]string) {
-	start := 0
+	start, open := 0, 0
 	for i, token := range append(tokens, ";") {
-		inner := i > start && sqlVerbs.Has(token) && !shell.Set("CREATE ALTER MERGE GRANT").Has(tokens[start]) &&
-			(sqlOpeners.Has(tokens[i-1]) || token == "DROP" && shell.Set("USE IF SET").Has(tokens[start]))
-		if token != ";" && !inner {
+		switch token {
+		case "(":
+			open++
+		case ")":
+			open--
+		}
+		ends := token == ";" || open < 0
+		if !ends && !startsInside(tokens, start, i) {
 			continue
 		}
 		if i > start {
 			all = append(all, withoutEmptyWhere(tokens[start:i]))
 		}
-		if start = i; token == ";" {
+		if start, open = i, 0; ends {
 			start++
 		}
 	}
 	return all
+}
+
+func startsInside(tokens []string, start, i int) bool {
+	if i == start || i+1 == len(tokens) || !sqlVerbs.Has(tokens[i]) || tokens[i+1] == "(" || sqlDescribers.Has(tokens[start]) {
+		return false
+	}
+	// Transact-SQL needs no semicolon between statements.
+	return sqlOpeners.Has(tokens[i-1]) || tokens[start] != "EXPLAIN" && shell.Set("TABLE DATABASE").Has(tokens[i+1])
 }
 
 // withoutEmptyWhere drops a condition that every row meets.

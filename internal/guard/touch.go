@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tenter/tenter/internal/shell"
@@ -109,6 +111,10 @@ func (t *toucher) remove() {
 		}
 		recursive = recursive || strings.EqualFold(f.Name, "-r") || strings.HasPrefix(f.Name, "--r")
 	}
+	// PowerShell's flags are words, so the r of -Force is none.
+	if t.Name == "remove-item" {
+		recursive = slices.ContainsFunc(t.Args, func(arg string) bool { return strings.HasPrefix(strings.ToLower(arg), "-r") })
+	}
 	windows := !shell.Set("rm grm unlink rimraf").Has(t.Name)
 	for _, w := range t.args.Words {
 		if isSwitch := windows && len(w.Text) == 2 && w.Text[0] == '/' && w.Text != "/*"; !isSwitch {
@@ -156,14 +162,14 @@ func (t *toucher) change(recursive bool) {
 		}
 	case "tee", "sponge":
 		for _, word := range words {
-			t.write(shell.Write{Path: word, Text: t.Input, Append: t.args.Has("-a --append")})
+			t.write(shell.Write{Path: word, Text: cmp.Or(t.Input, shell.Unknown), Append: t.args.Has("-a --append")})
 		}
 	case "chmod", "chown", "chgrp", "chattr", "setfacl":
 		if len(words) > 1 {
 			words = words[1:]
 		}
 		t.add(chmods, t.args.Has("-R --recursive"), words...)
-	case "trash", "trash-put", "rmdir":
+	case "trash", "trash-put":
 		t.add(moves, false, words...)
 	case "cp", "mv", "ln", "install", "rsync", "scp":
 		t.copy(words, recursive || t.args.Has("-a --archive"))

@@ -54,9 +54,14 @@ func (s *scope) run(argv []string, in string) string {
 	}
 	c := &Command{Name: programName(argv[0]), Args: argv[1:], Dir: s.dir, Env: s.env, Input: in, Via: s.via, Remote: s.remote}
 	s.commands = append(s.commands, c)
-	if s.files != nil && strings.Contains(argv[0], "/") {
-		if text := s.content(argv[0]); text != localScript {
+	if s.files != nil {
+		if text := s.content(argv[0]); text != localScript && strings.Contains(argv[0], "/") {
 			return s.inside(c).executable(text, c)
+		}
+		for _, arg := range c.Args {
+			if text := s.content(arg); text != localScript && s.spend(len(text)) {
+				c.Texts = append(c.Texts, text)
+			}
 		}
 	}
 	if out, ok := s.builtin(c); ok {
@@ -193,8 +198,9 @@ func (s *scope) cd(target string) {
 	if target == "-" {
 		target = cmp.Or(s.oldDir, Unknown)
 	}
-	s.dir, s.oldDir = Resolve(s.dir, target), s.dir
-	s.spend(len(s.dir))
+	if s.dir, s.oldDir = Resolve(s.dir, target), s.dir; len(s.dir) > maxPath {
+		s.dir = Unknown
+	}
 }
 
 func (s *scope) read(c *Command) {

@@ -16,10 +16,11 @@ type Call struct {
 	Source string
 }
 
-// The most tokens and levels that are read for one call.
+// The most tokens and levels that are read for one call, and bytes that are kept of a variable.
 const (
 	maxCallTokens = 200
 	maxCallDepth  = 8
+	maxVariable   = 16 << 10
 )
 
 // reader finds the calls in code, and follows variables that hold a string.
@@ -50,7 +51,7 @@ func (s *scope) calls(l *language, code string) (calls []Call, commands []string
 		rest := tokens[i+1 : min(i+maxCallTokens, len(tokens))]
 		switch next := rest[0]; {
 		case next.is("=") && len(rest) > 1 && !rest[1].is("="):
-			r.vars[t.text] = r.value(first(rest[1:]), 0)
+			r.vars[t.text] = r.assigned(first(rest[1:]))
 			s.spend(len(r.vars[t.text]))
 		case next.is("("):
 			calls = append(calls, r.call(tokens[:i+1], rest[1:]))
@@ -64,6 +65,22 @@ func (s *scope) calls(l *language, code string) (calls []Call, commands []string
 		}
 	}
 	return calls, commands
+}
+
+// assigned returns a variable's value. A list is kept as a line of shell, since running it is the use that matters.
+func (r *reader) assigned(tokens []token) string {
+	value := r.value(tokens, 0)
+	if len(tokens) > 0 && tokens[0].is("[") {
+		var words []string
+		for _, item := range arguments(tokens[1:]) {
+			words = append(words, r.value(item, 0))
+		}
+		value = Quote(words)
+	}
+	if len(value) > maxVariable {
+		return Unknown
+	}
+	return value
 }
 
 // call reads the call whose name ends head.
@@ -184,7 +201,9 @@ func (r *reader) result(function string, args [][]token, depth int) string {
 		return "/tmp/tmp.XXXXXX"
 	case Set("gettempdir tmpdir").Has(function):
 		return "/tmp"
-	case !Set("join resolve Path Pathname str expanduser expand_path abspath realpath").Has(function):
+	case Set("split strip trim").Has(function) && len(args) == 0:
+		return ""
+	case !Set("split join resolve Path Pathname str expanduser expand_path abspath realpath").Has(function):
 		return Unknown
 	}
 	parts := make([]string, len(args))

@@ -19,7 +19,7 @@ type language struct {
 
 var languages = []language{
 	{programs: "python pypy py ipython", code: "-c", values: "-c -m -W -X", comment: "#"},
-	{programs: "node nodejs deno tsx ts-node", code: "-e --eval -p --print", values: "-e --eval --print -r --require --import", comment: "//"},
+	{programs: "node nodejs deno bun tsx ts-node", code: "-e --eval -p --print", values: "-e --eval --print -r --require --import", comment: "//"},
 	{programs: "ruby", code: "-e", values: "-e -r -I", comment: "#", backquotes: true},
 	{programs: "perl", code: "-e -E", values: "-e -E -M -I", comment: "#", backquotes: true},
 	{programs: "php", code: "-r", values: "-r -d", comment: "//", backquotes: true},
@@ -42,13 +42,17 @@ func languageOf(program string) *language {
 func IsInterpreter(program string) bool { return languageOf(program) != nil }
 
 func (s *scope) interpret(l *language, c *Command) string {
-	if i := slices.Index(c.Args, "-m"); i >= 0 && l.values.Has("-m") && !slices.ContainsFunc(c.Args[:i], l.code.Has) {
-		return s.run(c.Args[i+1:], c.Input)
-	}
 	flags, rest := leading(c.Args, l.values)
-	switch {
+	if len(rest) > 1 && Set("bun deno").Has(c.Name) && Set("run x").Has(rest[0]) {
+		_, rest = leading(rest[1:], "")
+	}
+	switch module := slices.Index(c.Args, "-m"); {
+	case flags.Has("-m") && l.values.Has("-m") && module >= 0:
+		return s.run(c.Args[module+1:], c.Input)
 	case flags.Has(l.code):
 		return s.code(l, strings.Join(flags.Values(l.code), "\n"), c)
+	case len(rest) == 0 && c.Input == Unknown && !l.inline:
+		return s.run([]string{Unknown}, "")
 	case len(rest) == 0 || stdinNames.Has(rest[0]):
 		return s.code(l, c.Input, c)
 	case l.inline:
@@ -86,11 +90,14 @@ func (s *scope) code(l *language, code string, c *Command) string {
 		return Unknown
 	}
 	calls, commands := s.calls(l, code)
-	c.Calls = calls
+	c.Calls = append(c.Calls, calls...)
 	for _, command := range commands {
 		s.fork().script(command, "")
 	}
 	for _, call := range calls {
+		if Set("eval exec").Has(call.Name) && call.Receiver == "" && len(call.Args) > 0 {
+			s.nested(func() string { return s.code(l, call.Args[0], c) })
+		}
 		s.effect(call, c)
 	}
 	return Unknown
@@ -106,7 +113,7 @@ func (s *scope) effect(call Call, c *Command) {
 	}
 	ofFiles := fileModules.Has(call.Receiver)
 	switch recursive := strings.Contains(call.Source, "recursive"); {
-	case runners.Has(name) || processCalls.Has(name) && processModules.Has(call.Receiver):
+	case runners.Has(name) || processCalls.Has(name) && (processModules.Has(call.Receiver) || strings.HasPrefix(call.Source, "[")):
 		s.spawn(call.Args)
 	case treeRemovers.Has(name) || recursive && Set("rm rmSync rmdir rmdirSync remove").Has(name):
 		s.run([]string{"rm", "-r", "--", args[0]}, "")

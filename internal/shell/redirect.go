@@ -72,12 +72,15 @@ func (s *scope) remember(w Write) {
 	}
 }
 
+// pipes is the folder of the files that <(...) gives.
+const pipes = "/dev/fd/"
+
 // content returns what the line has put in a file.
 func (s *scope) content(file string) string {
 	if file == "/dev/null" {
 		return ""
 	}
-	if text, ok := s.files[Resolve(s.dir, file)]; ok && text != Unknown {
+	if text, ok := s.files[Resolve(s.dir, file)]; ok && (text != Unknown || strings.HasPrefix(file, pipes)) {
 		return text
 	}
 	return localScript

@@ -28,6 +28,7 @@ const (
 	// maxNesting counts scripts, wrappers and function calls inside each other.
 	maxNesting = 32
 	maxFrames  = 4000
+	maxPath    = 4096
 )
 
 // Where a command runs when its caller does not say.
@@ -55,6 +56,8 @@ type Command struct {
 	Env []string
 	// Input is the text on its stdin.
 	Input string
+	// Texts holds what the line has put in the files that its arguments name.
+	Texts []string
 	// Reads and Writes are the files that redirections, or its code, open.
 	Reads  []string
 	Writes []Write
@@ -79,7 +82,7 @@ type Place struct{ Dir, Home string }
 
 // OrDefault fills in what the caller does not know.
 func (p Place) OrDefault() Place {
-	if !path.IsAbs(p.Dir) {
+	if !path.IsAbs(p.Dir) || len(p.Dir) > maxPath {
 		p.Dir = someProject
 	}
 	return Place{Dir: path.Clean(p.Dir), Home: cmp.Or(p.Home, someHome)}
@@ -124,6 +127,15 @@ func Show(word string) string {
 		return word
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(word, localScript, Unknown), Unknown, "…")
+}
+
+// Quote returns the line of shell that has these words.
+func Quote(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
 }
 
 // String is the command on one line, without quotes.

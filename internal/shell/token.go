@@ -35,6 +35,10 @@ func (l *language) tokens(code string) (tokens []token) {
 			tokens = append(tokens, token{markToken, "\n"})
 		case l.comment == "//" && strings.HasPrefix(code, "/*"):
 			_, code, _ = strings.Cut(code[2:], "*/")
+		case l.backquotes && isQuotedCommand(code):
+			t := token{kind: commandToken}
+			t.text, code, _ = strings.Cut(code[3:], closers[code[2]])
+			tokens = append(tokens, t)
 		case b == '"' || b == '\'' || b == '`':
 			t := token{kind: stringToken}
 			if t.text, code = quoted(code); b == '`' && l.backquotes {
@@ -59,6 +63,13 @@ func (l *language) tokens(code string) (tokens []token) {
 		}
 	}
 	return tokens
+}
+
+var closers = [256]string{'(': ")", '{': "}", '[': "]", '/': "/"}
+
+// isQuotedCommand reports whether code starts with Ruby's %x(...) or Perl's qx(...).
+func isQuotedCommand(code string) bool {
+	return len(code) > 2 && Set("%x qx").Has(code[:2]) && closers[code[2]] != ""
 }
 
 // quoted reads the string at the start of code.

@@ -136,7 +136,7 @@ func (s *scope) parts(f *fields, parts []syntax.WordPart, q quoting) {
 		case *syntax.CmdSubst:
 			f.expansion([]string{strings.TrimRight(s.fork().list(p.Stmts, ""), "\n")}, q)
 		case *syntax.ProcSubst:
-			pipe := "/dev/fd/" + strconv.Itoa(s.steps)
+			pipe := pipes + strconv.Itoa(s.steps)
 			s.remember(Write{Path: pipe, Text: s.fork().list(p.Stmts, "")})
 			f.add(pipe)
 		default:

@@ -13,6 +13,8 @@ type wrapper struct {
 	// values are its flags that take a value. Of those, script ones hold shell
 	// text and chdir ones a folder. With an inert flag it runs nothing.
 	values, script, chdir, inert Set
+	// own are subcommands that only look like a program to run.
+	own Set
 	// operands is how many words, such as a host, come before the command.
 	operands int
 	// joins means that a shell gets the words as one line; dashes that the
@@ -25,7 +27,8 @@ const (
 	kubeValues      Set = "-n --namespace -c --container --context --cluster --kubeconfig --user -s --server --as -f --image"
 	containerValues Set = "-H --host -c --context --config -l --log-level -f --file -p --project-name --project-directory --profile " +
 		"-e --env --env-file -u --user -w --workdir -v --volume --volumes-from --mount --name --network --net --publish --platform " +
-		"--entrypoint --label -m --memory --cpus --gpus -h --hostname --add-host --cap-add --cap-drop --device --restart --pull --index --link"
+		"--entrypoint --label -m --memory --cpus --gpus -h --hostname --add-host --cap-add --cap-drop --device --restart --pull --index --link " +
+		"--shm-size --ulimit --tmpfs --dns --expose --pid --ipc --security-opt --log-driver --log-opt --group-add --runtime --userns --sysctl"
 	containerTools Set = "docker podman nerdctl docker-compose podman-compose"
 	runnerValues   Set = "-p --package --from --with --python --group --extra --project --directory --env-file --spec " +
 		"-n --name --prefix -w --workspace --filter -F -C --dir --cwd -e --environment"
@@ -51,12 +54,14 @@ var wrappers = []wrapper{
 	{programs: "at batch", flagged: true},
 
 	{programs: "npx bunx pnpx uvx", values: runnerValues + " -c --call", script: "-c --call"},
-	{programs: "npm pnpm yarn bun", path: []Set{"exec dlx x"}, values: runnerValues + " -c --call", script: "-c --call"},
-	{programs: "pnpm yarn bun", values: runnerValues},
+	{programs: "npm pnpm yarn", path: []Set{"exec dlx x"}, values: runnerValues + " -c --call", script: "-c --call"},
+	{programs: "pnpm yarn", values: runnerValues, own: "rm install ln unlink"},
 	{programs: "uv", path: []Set{"tool"}, values: runnerValues, operands: 1},
 	{programs: "uv poetry pipenv pdm hatch rye pipx conda mamba micromamba pixi yarn pnpm", path: []Set{"run"}, values: runnerValues},
 	{programs: "go", path: []Set{"run tool"}},
 	{programs: "bundle composer asdf rbenv pyenv", path: []Set{"exec"}},
+	{programs: "git", path: []Set{"submodule bisect", "foreach run"}, values: "-C -c", joins: true},
+	{programs: "git", path: []Set{"rebase"}, values: "-C -c -x --exec", script: "-x --exec", flagged: true},
 	{programs: "direnv", path: []Set{"exec"}, operands: 1},
 	{programs: "aws-vault mise op doppler infisical chamber dotenv dotenvx", dashes: true},
 	{programs: "railway", path: []Set{"run"}, values: "-s --service -e --environment"},
@@ -143,8 +148,10 @@ func (s *scope) wrapped(w *wrapper, args []string, in string) string {
 	switch {
 	case flags.Has(w.script):
 		return s.script(flags.Value(w.script)+" "+strings.Join(argv, " "), in)
-	case len(argv) == 0 && IsKnown(in) && (w.joins || w.flagged || flags.Has("-s -i")):
+	case len(argv) == 0 && in != "" && IsKnown(in) && (w.joins || w.flagged || flags.Has("-s -i")):
 		return s.script(in, "")
+	case len(argv) == 0 || w.own.Has(argv[0]):
+		return Unknown
 	case w.joins:
 		return s.script(strings.Join(argv, " "), in)
 	}

@@ -1,4 +1,5 @@
 programs:
+  - {names: lvresize, values: -L --size -l --extents}
   - {names: parted, values: -a --align}
   - {names: wipefs, values: -o --offset -t --types -O --output}
 rules:
@@ -7,8 +8,7 @@ rules:
     reason: This writes over a device and all that it holds.
     safer: Write to an image file, and leave devices to the user.
     match: |
-      blkdiscard|nwipe|scrub|f3write|badblocks ~/dev/* !-n|-sv|-v|-s
-      blkdiscard|nwipe|shred ~/dev/*
+      blkdiscard|nwipe|scrub|blkzone ~/dev/* !report
       badblocks -w
       ddrescue * /dev/*
       hdparm --security-erase*|--trim-sector-ranges*|--write-sector|--make-bad-sector|--sanitize-*erase|--dco-restore
@@ -20,14 +20,17 @@ rules:
     reason: This formats a disk or wipes its signatures.
     safer: Check the device with `lsblk -f`, and let the user run it.
     match: |
-      mkfs|mkfs.*|mke2fs|mkswap|mkdosfs|mkntfs|mkexfatfs|newfs|newfs_* * !-n|--no-action
+      mkfs|mkfs.*|mke2fs|mkswap|mkdosfs|mkntfs|mkexfatfs|newfs|newfs_* * !--no-action
       wipefs -a|--all|-o|--offset !-n|--no-act
       diskutil erase*|zerodisk|randomdisk|secureerase|reformat|partitiondisk
       diskutil apfs|ap|cs|corestorage|appleraid delete*|erase*
       asr restore --erase
       format|format.com ~*:|*:/
       format-volume|clear-disk|initialize-disk
-    unless: mkfs|mkfs.*|mke2fs|mkswap|mkdosfs ~/tmp/*|*.img
+    unless: |
+      mkfs|mkfs.*|mke2fs|mkswap|mkdosfs ~/tmp/*|*.img !/dev/*
+      mke2fs|mkfs.ext* -n
+      mkfs.xfs|newfs* -N
   - id: disks.partition
     verdict: ask
     reason: This changes a partition table, which can make a disk's data unreachable.
@@ -46,7 +49,7 @@ rules:
     match: |
       lvremove|vgremove|pvremove|lvreduce|vgreduce|pvcreate * !-t|--test
       lvm lvremove|vgremove|pvremove|lvreduce|vgreduce|pvcreate !-t|--test
-      lvresize -L=-*|--size=-*|-l=-*|-L=|--size= !-t|--test
+      lvresize -L=-*|--size=-*|-l=-*|--extents=-* !-t|--test
       lvconvert --merge|--mergesnapshot
       dmsetup remove|remove_all|wipe_table|clear
       zfs destroy|rollback !-n

@@ -26,12 +26,11 @@ rules:
       git rm -f|--force !--cached|-n
       git worktree remove -f|--force
       git submodule deinit -f|--force
-      git submodule foreach ~*reset*--hard*|*clean*-*f*|--hard
   - id: git.clean
     verdict: ask
     reason: This deletes untracked files, which Git cannot bring back.
     safer: See what it would take with `git clean -n`, or use `git stash -u`.
-    match: git clean -f|--force|-d|-x|-X !-n|-i|--interactive
+    match: git clean -f|--force|-c=*requireForce* !-n|-i|--interactive
   - id: git.drop-stash
     verdict: ask
     reason: This deletes stashed work.

@@ -27,7 +27,7 @@ func (h Handler) Handle(_ context.Context, e *hook.Event) (hook.Answer, error) {
 	if err != nil {
 		return hook.Answer{}, err
 	}
-	call := rules.Call(e.Cwd, e.Caller.Local)
+	call := rules.Call(e.Cwd, e.Caller)
 	input := gjson.Parse(string(e.Input))
 	if tool := shellToolOf(e); tool != nil {
 		tool.judge(call, input)
@@ -127,8 +127,5 @@ func linesIn(value gjson.Result, areLines bool) []string {
 	if areLines || len(items) < 2 {
 		return items
 	}
-	for i, item := range items {
-		items[i] = "'" + strings.ReplaceAll(item, "'", `'\''`) + "'"
-	}
-	return []string{strings.Join(items, " ")}
+	return []string{shell.Quote(items)}
 }
