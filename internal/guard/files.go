@@ -13,7 +13,7 @@ const (
 	caches shell.Set = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .cache .tox .nox .next .nuxt .turbo .parcel-cache " +
 		".svelte-kit .DS_Store DerivedData Caches _cacache .nyc_output"
 	buildNames shell.Set = "build dist out target tmp temp .tmp cache coverage .coverage htmlcov .venv venv .eggs .gradle obj bin _build .build _site " +
-		".output .angular .vite .docusaurus .expo .dart_tool .terraform .terragrunt-cache .serverless cdk.out .aws-sam bower_components Pods " +
+		".output .angular .vite .docusaurus .expo .dart_tool .terraform .terragrunt-cache .serverless cdk.out .aws-sam bower_components vendor Pods " +
 		"CMakeFiles .stack-work dist-newstyle .zig-cache zig-out storybook-static playwright-report test-results .hypothesis .ipynb_checkpoints .eslintcache Thumbs.db"
 	buildExtensions shell.Set = ".pyc .pyo .o .obj .class .log .tmp .temp .swp .swo .orig .rej .bak .egg-info .tsbuildinfo .out .test .prof .aux .pid .gcda .gcno"
 
@@ -43,10 +43,13 @@ func atOrBelow(dir, p string) bool {
 
 // whole returns the folder of which a pattern such as dir/* takes everything.
 func whole(p string) string {
-	for p != "/" && shell.Set("* ** .* *.* .[!.]* .??*").Has(path.Base(p)) {
-		p = path.Dir(p)
+	for {
+		slash := strings.LastIndexByte(p, '/')
+		if slash < 0 || !shell.Set("* ** .* *.* .[!.]* .??*").Has(p[slash+1:]) {
+			return p
+		}
+		p = p[:max(slash, 1)]
 	}
-	return p
 }
 
 // isVital reports whether a folder is the root, a home or part of the system.

@@ -153,7 +153,7 @@ func (c *Call) command(cmd *shell.Command) {
 	case cmd.Name != "" && slices.Contains(cmd.Via, cmd.Name) && c.spend(len(c.line)) && isForkBomb(c.line, cmd.Name):
 		c.report("system.fork-bomb", cmd.Name)
 	}
-	for _, t := range touches(cmd, call.Args) {
+	for _, t := range c.touches(cmd, call.Args) {
 		c.files(t, cmd, &call)
 		if !cmd.Remote {
 			c.self(t, cmd)

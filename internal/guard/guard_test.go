@@ -139,6 +139,18 @@ func TestAProjectInATemporaryOrHookFolderIsStillAProject(t *testing.T) {
 	}
 }
 
+func TestALineThatIsTooMuchWorkIsAnAsk(t *testing.T) {
+	g := newGuard(t, hook.Guard{})
+	for name, line := range map[string]string{
+		"statements": "psql -c '" + strings.Repeat("a; ", 100_000) + "'",
+		"paths":      "cp " + strings.Repeat("a ", 20_000) + strings.Repeat("b", 400_000),
+	} {
+		if got := judge(g, line).Rules(); !slices.Equal(got, []string{"shell.unparsed"}) {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func FuzzALineGetsAVerdictAndDataPasses(f *testing.F) {
 	g := newGuard(f, hook.Guard{})
 	for _, e := range examples(f) {

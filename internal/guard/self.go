@@ -101,6 +101,8 @@ func isStartupFile(p string) bool {
 func (c *Call) ownFiles(t touch) bool {
 	p, above := strings.ToLower(t.path), 0
 	switch {
+	case t.use == mayChange: // An unknown program's * is seldom one of files.
+		p = strings.ReplaceAll(p, "*", "_")
 	case t.use == Searches:
 		above = 1
 	case t.use == chmods && !t.recursive:

@@ -53,17 +53,22 @@ type toucher struct {
 	*shell.Command
 	args shell.Args
 	all  []touch
+	// spend bounds the paths that a long folder and many words would make.
+	spend func(bytes int) bool
 }
 
 func (t *toucher) add(use Use, recursive bool, words ...string) {
 	for _, word := range words {
-		if word != "" {
+		if word != "" && t.spend(len(t.Dir)+len(word)) {
 			t.all = append(t.all, touch{shell.Resolve(t.Dir, word), use, recursive, shell.Unknown})
 		}
 	}
 }
 
 func (t *toucher) write(w shell.Write) {
+	if !t.spend(len(t.Dir) + len(w.Path)) {
+		return
+	}
 	use := replaces
 	if w.Append {
 		use = Changes
@@ -73,8 +78,8 @@ func (t *toucher) write(w shell.Write) {
 	t.all = append(t.all, touch{path: shell.Resolve(t.Dir, w.Path), use: use, text: w.Text})
 }
 
-func touches(cmd *shell.Command, args shell.Args) []touch {
-	t := &toucher{Command: cmd, args: args}
+func (c *Call) touches(cmd *shell.Command, args shell.Args) []touch {
+	t := &toucher{Command: cmd, args: args, spend: c.spend}
 	t.add(Reads, false, cmd.Reads...)
 	for _, w := range cmd.Writes {
 		t.write(w)
@@ -175,6 +180,10 @@ func (t *toucher) change(recursive bool) {
 		t.copy(words, recursive || t.args.Has("-a --archive"))
 	case "dd", "dcfldd":
 		t.dd(words)
+	case "tar", "gtar":
+		if t.named(words); t.args.Has("--remove-files") {
+			t.add(Removes, true, words...)
+		}
 	default:
 		t.named(words)
 	}
@@ -219,7 +228,7 @@ func (t *toucher) copy(sources []string, recursive bool) {
 		default:
 			t.add(Reads, false, source)
 		}
-		if target != "" {
+		if target != "" && t.spend(len(target)) {
 			t.add(mayChange, false, target+"/"+path.Base(source))
 		}
 	}

@@ -16,7 +16,7 @@ func (s *scope) call(c *syntax.CallExpr, in string) string {
 		for _, a := range c.Assigns {
 			s.assign(a)
 		}
-		return s.run(s.fields(c.Args), in)
+		return s.run(s.argv(c.Args), in)
 	}
 	// In A=x cmd $A the author means x, and the shell gives the old value.
 	child, words := s.fork(), s.fork()
@@ -25,11 +25,27 @@ func (s *scope) call(c *syntax.CallExpr, in string) string {
 			words.set(a.Name.Value, Unknown)
 		}
 	}
-	argv := words.fields(c.Args)
+	argv := words.argv(c.Args)
 	if len(argv) > 0 && argv[0] == "read" {
 		child = s
 	}
 	return child.run(argv, in)
+}
+
+// argv takes ${TOOL:-name} as the program name, which it most likely is. A path gets no such trust.
+func (s *scope) argv(words []*syntax.Word) []string {
+	argv := s.fields(words)
+	if len(argv) == 0 || argv[0] != Unknown {
+		return argv
+	}
+	part := words[0].Parts[0]
+	if quoted, ok := part.(*syntax.DblQuoted); ok && len(quoted.Parts) == 1 {
+		part = quoted.Parts[0]
+	}
+	if p, ok := part.(*syntax.ParamExp); ok && p.Exp != nil && p.Exp.Word != nil && p.Exp.Op == syntax.DefaultUnsetOrNull {
+		return append(strings.Fields(s.joined(p.Exp.Word)), argv[1:]...)
+	}
+	return argv
 }
 
 func programName(word string) string {

@@ -28,6 +28,8 @@ type reader struct {
 	*language
 	place Place
 	vars  map[string]string
+	// read counts tokens, which nested calls read more than once.
+	read int
 }
 
 // ScriptCalls returns the calls in JavaScript, which some database clients take.
@@ -39,7 +41,7 @@ func ScriptCalls(code string) ([]Call, error) {
 
 // calls also returns the commands that the code has in backquotes.
 func (s *scope) calls(l *language, code string) (calls []Call, commands []string) {
-	r := reader{l, Place{s.dir, s.home}, map[string]string{}}
+	r := reader{language: l, place: Place{s.dir, s.home}, vars: map[string]string{}}
 	tokens := l.tokens(code)
 	for i, t := range tokens {
 		if t.kind == commandToken {
@@ -51,7 +53,7 @@ func (s *scope) calls(l *language, code string) (calls []Call, commands []string
 		rest := tokens[i+1 : min(i+maxCallTokens, len(tokens))]
 		switch next := rest[0]; {
 		case next.is("=") && len(rest) > 1 && !rest[1].is("="):
-			r.vars[t.text] = r.assigned(first(rest[1:]))
+			r.vars[t.text] = r.assigned(r.first(rest[1:]))
 			s.spend(len(r.vars[t.text]))
 		case next.is("("):
 			calls = append(calls, r.call(tokens[:i+1], rest[1:]))
@@ -60,7 +62,7 @@ func (s *scope) calls(l *language, code string) (calls []Call, commands []string
 			calls = append(calls, r.call(tokens[:i+1], rest)) // Ruby and Perl need no brackets.
 			s.spend(size(calls[len(calls)-1].Args))
 		}
-		if s.spent {
+		if s.text, r.read = s.text+4*r.read, 0; s.spent {
 			break
 		}
 	}
@@ -72,7 +74,7 @@ func (r *reader) assigned(tokens []token) string {
 	value := r.value(tokens, 0)
 	if len(tokens) > 0 && tokens[0].is("[") {
 		var words []string
-		for _, item := range arguments(tokens[1:]) {
+		for _, item := range r.arguments(tokens[1:]) {
 			words = append(words, r.value(item, 0))
 		}
 		value = Quote(words)
@@ -96,15 +98,22 @@ func (r *reader) call(head, rest []token) Call {
 		c.Receiver, c.On = before[start].text, r.value(before[start:n], 0)
 	}
 	var source strings.Builder
-	for _, arg := range arguments(rest) {
+	for _, arg := range r.arguments(rest) {
 		for _, t := range arg[:min(len(arg), 4)] {
 			source.WriteString(t.text[:min(len(t.text), 32)])
 		}
+		// A named argument counts only if it is the first, or a file's mode.
+		if len(arg) > 2 && arg[1].is("=") {
+			if len(c.Args) > 0 && arg[0].text != "mode" {
+				continue
+			}
+			arg = arg[2:]
+		}
 		if arg[0].is("[") {
-			for _, item := range arguments(arg[1:]) {
+			for _, item := range r.arguments(arg[1:]) {
 				c.Args = append(c.Args, r.value(item, 0))
 			}
-		} else if len(arg) < 2 || !arg[1].is("=") || arg[0].text == "mode" {
+		} else {
 			c.Args = append(c.Args, r.value(arg, 0))
 		}
 	}
@@ -135,9 +144,10 @@ func nesting(t token) int {
 }
 
 // first returns the tokens of one expression.
-func first(tokens []token) []token {
+func (r *reader) first(tokens []token) []token {
 	depth := 0
 	for i, t := range tokens {
+		r.read++
 		if depth += nesting(t); depth < 0 || depth == 0 && (t.is(",") || t.is(";") || t.is("\n")) {
 			return tokens[:i]
 		}
@@ -145,12 +155,12 @@ func first(tokens []token) []token {
 	return tokens
 }
 
-func arguments(tokens []token) (args [][]token) {
+func (r *reader) arguments(tokens []token) (args [][]token) {
 	for {
 		for len(tokens) > 0 && tokens[0].is("\n") {
 			tokens = tokens[1:]
 		}
-		arg := first(tokens)
+		arg := r.first(tokens)
 		if len(arg) > 0 {
 			args = append(args, arg)
 		}
@@ -173,7 +183,7 @@ func (r *reader) value(tokens []token, depth int) string {
 		case t.is("+") || t.is(".") || t.is("="):
 		case t.kind == nameToken && i+1 < len(tokens) && (tokens[i+1].is("=") || tokens[i+1].is(".") && r.vars[t.text] == ""):
 		case t.kind == nameToken && i+1 < len(tokens) && tokens[i+1].is("(") && depth < maxCallDepth:
-			out.WriteString(r.result(t.text, arguments(tokens[i+2:]), depth+1))
+			out.WriteString(r.result(t.text, r.arguments(tokens[i+2:]), depth+1))
 			for i, open := i+1, 0; i < len(tokens); i++ {
 				if open += nesting(tokens[i]); open == 0 {
 					return out.String() + r.value(tokens[i+1:], depth+1)

@@ -97,14 +97,14 @@ type search struct {
 }
 
 // found returns patterns for the paths that the search gives. ** is any depth.
-func (f *search) found() (paths []string) {
+func (s *scope) found(f search) (paths []string) {
 	names := f.names
 	if f.loose || !f.named {
 		names = []string{"*"}
 	}
 	for _, root := range f.roots {
 		for _, name := range names {
-			if len(paths) > maxSteps {
+			if !s.spend(len(root) + len(name)) {
 				return []string{Unknown}
 			}
 			paths = append(paths, strings.TrimSuffix(root, "/")+"/**/"+name)
@@ -140,16 +140,16 @@ func (s *scope) find(c *Command) string {
 		case arg == "-empty":
 			f.empty = true
 		case arg == "-delete" && !f.empty:
-			s.run(append([]string{"rm", "-r", "--"}, f.found()...), "")
+			s.run(append([]string{"rm", "-r", "--"}, s.found(f)...), "")
 		case Set("-exec -execdir -ok -okdir").Has(arg):
 			start := i + 1
 			for i++; i < len(args) && args[i] != ";" && (args[i] != "+" || args[i-1] != "{}"); {
 				i++
 			}
-			s.each(args[start:i], "{}", f.found())
+			s.each(args[start:i], "{}", s.found(f))
 		}
 	}
-	return strings.Join(f.found(), "\n") + "\n"
+	return strings.Join(s.found(f), "\n") + "\n"
 }
 
 func (s *scope) fd(c *Command) string {
@@ -173,7 +173,7 @@ func (s *scope) fd(c *Command) string {
 		if !strings.Contains(strings.Join(argv, " "), "{}") {
 			argv = append(argv, "{}")
 		}
-		s.each(argv, "{}", f.found())
+		s.each(argv, "{}", s.found(f))
 	}
-	return strings.Join(f.found(), "\n") + "\n"
+	return strings.Join(s.found(f), "\n") + "\n"
 }

@@ -29,6 +29,7 @@ const (
 	maxNesting = 32
 	maxFrames  = 4000
 	maxPath    = 4096
+	maxBraces  = 64
 )
 
 // Where a command runs when its caller does not say.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -103,7 +104,15 @@ func (s *scope) script(text, in string) string {
 	file, err := parse(text)
 	if err != nil {
 		s.fail(err)
-		return Unknown
+		// A shell runs the lines before the fault.
+		var fault syntax.ParseError
+		if !errors.As(err, &fault) {
+			return Unknown
+		}
+		before := text[:min(int(fault.Pos.Offset()), len(text))]
+		if file, err = parse(before[:strings.LastIndexByte(before, '\n')+1]); err != nil {
+			return Unknown
+		}
 	}
 	return s.nested(func() string { return s.list(file.Stmts, in) })
 }

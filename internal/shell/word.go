@@ -77,7 +77,7 @@ func (s *scope) fields(words []*syntax.Word) []string {
 		}
 		// The tree is walked again in loops, so it must stay as it is.
 		braced := syntax.Word{Parts: slices.Clone(word.Parts)}
-		if !syntax.SplitBraces(&braced) {
+		if !s.mayHaveBraces(word) || !syntax.SplitBraces(&braced) {
 			s.parts(&f, word.Parts, bare)
 			f.end()
 			continue
@@ -95,6 +95,20 @@ func (s *scope) fields(words []*syntax.Word) []string {
 		return nil
 	}
 	return f.done
+}
+
+// mayHaveBraces ends the walk at a word with too many, since splitting them takes more than linear time.
+func (s *scope) mayHaveBraces(word *syntax.Word) bool {
+	braces, bytes := 0, 0
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			braces, bytes = braces+strings.Count(lit.Value, "{"), bytes+len(lit.Value)
+		}
+	}
+	if braces > maxBraces {
+		s.stop(ErrTooMuch)
+	}
+	return braces > 0 && s.spend(braces*bytes)
 }
 
 func (s *scope) joined(word *syntax.Word) string {

@@ -37,7 +37,9 @@ rules:
       az rest --method=delete|-m=delete
       az acr run ~*purge* !*--dry-run*
       remove-az*
-    unless: az extension|config|cache
+    unless: |
+      az extension|config|cache
+      az ... delete-policy
   - id: cloud.google
     verdict: ask
     reason: This deletes Google Cloud resources or their data.

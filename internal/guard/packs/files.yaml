@@ -1,6 +1,7 @@
 programs:
   - {names: shred, values: -n --iterations -s --size --random-source}
   - {names: truncate, values: -s --size -r --reference}
+  - {names: tar gtar, values: -f --file -C --directory --exclude}
   - {names: cp, values: -t --target-directory -S}
   - {names: mv, values: -t --target-directory -S}
   - {names: install, values: -t --target-directory -m -o -g}

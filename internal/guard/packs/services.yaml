@@ -32,6 +32,7 @@ rules:
     safer: Fetch it first, to see what would go.
     match: |
       <http> delete *.*|*:*|@unknown !localhost*|127.*|0.0.0.0*|[::1]*|:*|*.localhost*|*.test|*.test:*|/_search/scroll|/_pit
+      <http> delete * !/|localhost*|127.*|0.0.0.0*|[::1]*|*:*|*.*
       <http> delete *:9200|*:9201|*:7700|*:8108|*:6333|*:5984|*:8983|*:15672|*:8200|*:8500|*:2379|*:2375|*:2019|*:8001|*:8083|*:8086|*:9090|*:9093|*:9180|*:5555|*:5601
       <http> delete * /api/dashboards/*|/api/datasources/*|/api/folders/*|/indexes/*|/collections/*|/v2/*/manifests/*|/_*|/subjects/*
   - id: services.http-purge

@@ -15,6 +15,7 @@ programs:
   - {names: supabase, speaks: sql}
   - {names: prisma, speaks: sql}
   - {names: manage.py django-admin django, speaks: sql, queries: -c}
+# A bare statement counts too: a terminal may have a client in the foreground.
 rules:
   - id: sql.drop-database
     verdict: block
@@ -22,6 +23,7 @@ rules:
     safer: Dump it first, and let the user drop it.
     match: |
       <sql> drop database|schema|keyspace|catalog|owned|tablespace
+      drop database|schema|keyspace
       dropdb|pg_dropcluster *
       mysqladmin ~drop
   - id: sql.drop
@@ -35,6 +37,7 @@ rules:
       <sql> alter table ~drop !default|null|constraint|index|key|identity|expression
       <sql> alter table ~drop ~column|partition
       <sql> create or replace table|database|schema
+      drop table|view|index
       dropuser *
       sqlite-utils drop-table|drop-view
   - id: sql.delete-all
@@ -44,11 +47,14 @@ rules:
     match: |
       <sql> truncate table|only|database
       <sql> truncate * $
+      <sql> truncate *.
       <sql> truncate * ,|cascade|restart|restrict|continue|.
       <sql> delete from * !where|limit
       <sql> delete * $
       <sql> update * set !where|limit
       <sql> update * * set !where|limit|to
+      delete from * !where|limit
+      truncate table
       <sql> insert overwrite
       <sql> alter table ~truncate
       <sql> match ~detach ~delete !where|{

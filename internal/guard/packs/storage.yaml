@@ -16,10 +16,10 @@ rules:
       hdfs|hadoop namenode -format
   - id: storage.mirror
     verdict: ask
-    reason: This deletes whatever the destination has and the source lacks.
+    reason: This deletes files as it copies, such as all that the destination has and the source lacks.
     safer: Run it with `--dry-run` first, or copy without deleting.
     match: |
-      rsync --delete*|--del !-n|--list-only
+      rsync --delete*|--del|--remove-source-files !-n|--list-only
       rclone sync|bisync|move !-n|-i|--interactive|--backup-dir
       aws s3 sync --delete
       gsutil rsync -d !-n

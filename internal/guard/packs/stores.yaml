@@ -17,7 +17,7 @@ rules:
       redis-cli config set dir|dbfilename
       redis-cli replicaof|slaveof !no
       redis-cli eval ~*flushall*|*flushdb*|*call*keys*del*|*del*call*keys*
-      memcflush|memflush
+      flushall|flushdb|memcflush|memflush
       <call> flushall|flushdb|flush_all
   - id: stores.mongodb
     verdict: ask
