@@ -128,6 +128,7 @@ func TestLongTextIsSplitWithoutCuttingAValue(t *testing.T) {
 		u.equal(d.Get("modifiedResult.a.0").Str == want.String(), true)
 		u.equal(d.Get("modifiedResult.b"), "************ "+strings.Repeat("*", len(someKey)))
 	}
+	u.equal(u.fire(result(`{"Given Family":3}`))[0].Get("modifiedResult").Raw, `{"************#1":3}`)
 	u.equal(strings.Contains(l.received, someKey), false)
 	u.contains(u.fire(result(`"` + strings.Repeat("words ", 500e3) + `"`))[0].Get("reason").Str, "the most is 100")
 }

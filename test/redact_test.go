@@ -57,6 +57,33 @@ func TestRedactionKeepsTheShapeOfJSON(t *testing.T) {
 	u.equal(u.fire(result(d.Get("modifiedResult").Raw))[0].Get("modifiedResult").Exists(), false)
 }
 
+func TestAValueIsKnownByItsNeighbourOrItsOwnLine(t *testing.T) {
+	u := newUser(t, "hooks: {PostToolUse: [{type: redact}]}")
+	const shape = `{"env":[{"name":"DB_PASSWORD","value":"%[1]s"},{"name":"MODE","value":"swordfish"}],"db_password":{"value":"%[1]s"},` +
+		`"stdout":"db:5432:orders:app:%[1]s","password":"%[2]s"}`
+	d := u.fire(result(fmt.Sprintf(shape, "swordfish", `x9!k\"Q2#vLm`)))[0]
+	u.equal(d.Get("modifiedResult").Raw, fmt.Sprintf(shape, "[REDACTED:password]", "[REDACTED:password]"))
+}
+
+func TestAKubernetesSecretIsMaskedAsAnObject(t *testing.T) {
+	u := newUser(t, "hooks: {PostToolUse: [{type: redact}]}")
+	const shape = `{"items":[{"data":{"db":"%s","none":""},"kind":"Secret","metadata":{"name":"database"}},{"data":{"db":"orders"},"kind":"ConfigMap"}]}`
+	masked := fmt.Sprintf(shape, "[REDACTED:kubernetes-secret]")
+	d := u.fire(result(fmt.Sprintf(shape, "c3dvcmRmaXNo")), result(masked))
+	u.equal(d[0].Get("modifiedResult").Raw, masked)
+	u.equal(d[1].Get("modifiedResult").Exists(), false)
+}
+
+func TestWhatAResultWouldLoseIsNotStoredFromTheCallsInput(t *testing.T) {
+	u := newUser(t, "hooks: {PostToolUse: [{type: redact}]}")
+	input := `{"q":"` + someKey + ` ` + someSSN + `","rows":[["` + someCard + `"]],"ssn":611472093,"db_pass":"Jd82kLq0","env":{"name":"API_TOKEN","value":"Hk3pWq9z"}}`
+	u.hook("PreToolUse", `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"mcp__a__b","tool_input":`+input+`}`)
+	u.hook("PostToolUse", `{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"mcp__a__b","tool_input":`+input+`,"tool_response":`+input+`}`)
+	u.equal(u.records()[1].Get("data.tool_input.env.name"), "API_TOKEN")
+	u.contains(u.records()[1].Get("modifiedResult.rows").Raw, "[REDACTED:card]")
+	u.storesNone(someKey, someSSN, someCard, "611472093", "Jd82kLq0", "Hk3pWq9z")
+}
+
 func TestHookOnResultsMasksErrorsToo(t *testing.T) {
 	failure := `{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","error":"Exit code 1\n` + someKey + `"}`
 	u := newUser(t, "hooks: {PostToolUse: [{type: redact}]}")

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
+	"github.com/tenter/tenter/internal/detect"
 	"github.com/tenter/tenter/internal/hook"
 )
 
@@ -17,9 +19,24 @@ const shortestNumber = 7
 // leaf is a string, a key or a long number, at its place in the JSON.
 type leaf struct {
 	start, end int
-	// name is that of the nearest member that holds it.
+	// name is that of the nearest member that holds it, or what that member is the value of.
 	name, text    string
 	isKey, masked bool
+	// inSecret says that it is a value in the data of a Kubernetes Secret.
+	inSecret bool
+}
+
+// level is an open object or list, and where it starts.
+type level struct {
+	detect.Level
+	start    int
+	inSecret bool
+}
+
+// isAtSecretData looks ahead, since kubectl prints an object's kind after its data.
+func (l *level) isAtSecretData(data hook.JSON) bool {
+	return (l.Member == "data" || l.Member == "stringData") && data[l.start] == '{' &&
+		gjson.Get(string(data[l.start:]), "kind").Str == "Secret"
 }
 
 // leaves takes valid JSON.
@@ -30,15 +47,17 @@ func leaves(data hook.JSON) iter.Seq[leaf] {
 			return
 		}
 		dec := jsontext.NewDecoder(bytes.NewBufferString(string(data)), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-		// names has the current member's name at each depth. A list's items take that of the list.
-		names := []string{""}
+		levels, hasSecret := []level{{}}, strings.Contains(string(data), `"Secret"`)
 		for {
 			kind := dec.PeekKind()
 			if kind != '"' && kind != '0' {
 				if _, err := dec.ReadToken(); err != nil {
 					return
 				}
-				names = append(names, names[len(names)-1])[:dec.StackDepth()+1]
+				outer := &levels[len(levels)-1]
+				inner := level{Level: outer.Inner(), start: int(dec.InputOffset()) - 1}
+				inner.inSecret = hasSecret && kind == '{' && outer.isAtSecretData(data)
+				levels = append(levels, inner)[:dec.StackDepth()+1]
 				continue
 			}
 			raw, err := dec.ReadValue()
@@ -49,9 +68,9 @@ func leaves(data hook.JSON) iter.Seq[leaf] {
 			l := leaf{start: end - len(raw), end: end}
 			l.text = data[l.start:end].Text()
 			if container, count := dec.StackIndex(dec.StackDepth()); container == '{' && count%2 == 1 {
-				l.isKey, names[len(names)-1] = true, l.text
+				l.isKey, levels[len(levels)-1].Member = true, l.text
 			} else {
-				l.name = names[len(names)-1]
+				l.name, l.inSecret = levels[len(levels)-1].NameOf(l.text), levels[len(levels)-1].inSecret
 			}
 			if (kind == '"' || len(raw) >= shortestNumber) && !yield(l) {
 				return

@@ -91,7 +91,7 @@ func (r *Redactor) maskAll(ctx context.Context, client service.Client, all iter.
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		if r.mask(&l, r.find(l.name, l.text), found); l.masked || remote {
+		if r.mask(&l, r.find(&l), found); l.masked || remote {
 			kept = append(kept, l)
 		}
 	}
@@ -105,10 +105,14 @@ func (r *Redactor) maskAll(ctx context.Context, client service.Client, all iter.
 }
 
 // find takes the name of the member that holds the text as its context.
-func (r *Redactor) find(name, text string) []detect.Span {
+func (r *Redactor) find(l *leaf) []detect.Span {
+	name, text := l.name, l.text
+	if r.secrets && l.inSecret {
+		return []detect.Span{{End: len(text), Kind: secret.Kubernetes}}
+	}
 	var spans []detect.Span
 	if r.secrets {
-		spans = findSecrets(name, text)
+		spans = secret.FindNamed(name, text)
 	}
 	if r.kinds != 0 {
 		spans = append(spans, personal.FindNamed(name, text, r.kinds)...)
@@ -123,21 +127,6 @@ func (r *Redactor) find(name, text string) []detect.Span {
 			}
 			spans = append(spans, detect.Span{Start: m[0], End: m[1], Kind: p.Name})
 		}
-	}
-	return spans
-}
-
-// findSecrets shows a short value to the finder as an assignment, which is how many secrets are known.
-func findSecrets(name, text string) []detect.Span {
-	const longestAssigned = 4 << 10
-	if name == "" || len(name)+len(text) > longestAssigned || strings.ContainsAny(text, "\n\"") {
-		return secret.Find(text)
-	}
-	before := `"` + name + `": "`
-	spans := secret.Find(before + text + `"`)
-	for i := range spans {
-		spans[i].Start = max(spans[i].Start-len(before), 0)
-		spans[i].End = min(spans[i].End-len(before), len(text))
 	}
 	return spans
 }

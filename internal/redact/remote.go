@@ -40,7 +40,8 @@ func (r *Redactor) maskRemotely(ctx context.Context, client service.Client, all 
 		starts []int
 	)
 	for i := range all {
-		if l := &all[i]; !l.isKey {
+		// A key of one word is a field's name, and one of several may be a person's.
+		if l := &all[i]; !l.isKey || strings.Contains(l.text, " ") {
 			if len(values) > 0 {
 				whole.WriteString("\n\n")
 			}

@@ -1,12 +1,14 @@
 package scrub
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenter/tenter/internal/detect"
 	"github.com/tenter/tenter/internal/detect/secret"
 	"github.com/tenter/tenter/internal/hook"
 )
@@ -35,7 +37,7 @@ func (s *Scrubber) JSONWithin(data hook.JSON, limit int) (hook.JSON, Changes) {
 		text, changes := s.TextWithin(string(data), limit)
 		return hook.Text(text), changes
 	}
-	c := copier{scrubber: s, limit: limit, out: make([]byte, 0, min(len(data), limit))}
+	c := copier{scrubber: s, limit: limit, levels: []detect.Level{{}}, out: make([]byte, 0, min(len(data), limit))}
 	c.copy(string(data))
 	return hook.JSON(c.out), c.changes
 }
@@ -47,8 +49,8 @@ type copier struct {
 	out      []byte
 	// closers are the brackets that would end the value here.
 	closers []byte
-	// key is the name of the member that is being copied.
-	key     string
+	// levels has one more than closers, for the value itself.
+	levels  []detect.Level
 	changes Changes
 }
 
@@ -62,12 +64,17 @@ func (c *copier) copy(data string) {
 			c.copyString(hook.JSON(data[i:end]))
 			i = end - 1
 			continue
+		case '-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+			end := len(data) - len(strings.TrimLeft(data[i:], "0123456789+-.eE"))
+			c.copyNumber(data[i:end])
+			i = end - 1
+			continue
 		case '{':
-			c.closers = append(c.closers, '}')
+			c.open('}')
 		case '[':
-			c.closers = append(c.closers, ']')
+			c.open(']')
 		case '}', ']':
-			c.closers = c.closers[:len(c.closers)-1]
+			c.closers, c.levels = c.closers[:len(c.closers)-1], c.levels[:len(c.closers)]
 		case ',':
 			if len(c.out) > c.limit+spareRoom {
 				slices.Reverse(c.closers)
@@ -80,20 +87,39 @@ func (c *copier) copy(data string) {
 	}
 }
 
+func (c *copier) open(closer byte) {
+	c.levels = append(c.levels, c.levels[len(c.closers)].Inner())
+	c.closers = append(c.closers, closer)
+}
+
 func (c *copier) copyString(raw hook.JSON) {
 	original := raw.Text()
 	text, changes := Mask, Changes{Masked: true}
 	isMember := len(c.out) > 0 && c.out[len(c.out)-1] == ':'
-	if !isMember || original == "" || !secret.IsSecretName(c.key) {
-		text, changes = c.scrubber.TextWithin(original, max(c.limit-len(c.out), shortString))
+	level, name := &c.levels[len(c.closers)], ""
+	if !isMember && bytes.HasSuffix(c.closers, []byte("}")) {
+		level.Member = original
+	} else {
+		name = level.NameOf(original)
+	}
+	if !isMember || original == "" || !secret.IsSecretName(name) {
+		text, changes = c.scrubber.named(name, original, max(c.limit-len(c.out), shortString))
 	}
 	if changes != (Changes{}) {
 		raw = hook.Text(text)
 	}
 	c.out = append(c.out, raw...)
-	c.key = original
 	c.changes.Masked = c.changes.Masked || changes.Masked
 	c.changes.Cut = c.changes.Cut || changes.Cut
+}
+
+// copyNumber makes a string of one that is a card or an SSN.
+func (c *copier) copyNumber(number string) {
+	name := c.levels[len(c.closers)].NameOf(number)
+	if len(personalData(name, number)) > 0 {
+		number, c.changes.Masked = string(hook.Text(Mask)), true
+	}
+	c.out = append(c.out, number...)
 }
 
 // stringEnd returns the index after the string that starts at data[start].

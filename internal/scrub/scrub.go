@@ -1,4 +1,4 @@
-// Package scrub takes credentials out of text before Tenter stores it.
+// Package scrub takes credentials, cards, IBANs and SSNs out of text before Tenter stores it.
 package scrub
 
 import (
@@ -51,12 +51,17 @@ func (s *Scrubber) Text(text string) string {
 // TextWithin is [Scrubber.Text] for the first limit bytes. It reads past them
 // only to recognise a secret that lies across the cut.
 func (s *Scrubber) TextWithin(text string, limit int) (string, Changes) {
+	return s.named("", text, limit)
+}
+
+// named takes the name of the member that holds the text as its context.
+func (s *Scrubber) named(name, text string, limit int) (string, Changes) {
 	limit = min(limit, len(text))
 	changes := Changes{Cut: limit < len(text)}
 	for changes.Cut && limit > 0 && !utf8.RuneStart(text[limit]) {
 		limit--
 	}
-	secrets := s.secrets(text, limit)
+	secrets := s.secrets(name, text, limit)
 	if len(secrets) == 0 && !changes.Cut {
 		return text, changes
 	}
@@ -82,8 +87,8 @@ func (s *Scrubber) TextWithin(text string, limit int) (string, Changes) {
 type span struct{ start, end int }
 
 // secrets lists, in order, at least those that begin before limit. They may overlap.
-func (s *Scrubber) secrets(text string, limit int) []span {
-	spans := shaped(text, limit)
+func (s *Scrubber) secrets(name, text string, limit int) []span {
+	spans := shaped(name, text, limit)
 	for _, value := range s.known {
 		reach := text[:min(len(text), limit+len(value)-1)]
 		for from := 0; ; {

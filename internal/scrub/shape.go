@@ -3,15 +3,31 @@ package scrub
 import (
 	"strings"
 
+	"github.com/tenter/tenter/internal/detect/personal"
 	"github.com/tenter/tenter/internal/detect/secret"
 )
 
 // reach is how far past a cut the text is read, to recognise a secret that lies across it.
 const reach = 8 << 10
 
-// shaped returns whatever looks like a secret, up to limit and a little beyond.
-func shaped(text string, limit int) (spans []span) {
-	for _, found := range secret.Suspect(text[:min(len(text), limit+reach)]) {
+// neverStored are the personal data that the starter hooks mask in a result. The
+// call that prints one may hold it too, and is recorded before any hook sees the result.
+const neverStored = personal.Card | personal.IBAN | personal.SSN
+
+func personalData(name, text string) (spans []span) {
+	for _, found := range personal.FindNamed(name, text, neverStored) {
+		if !found.TestValue {
+			spans = append(spans, span{found.Start, found.End})
+		}
+	}
+	return spans
+}
+
+// shaped returns whatever looks like a secret, up to limit and a little beyond. The text's name may be empty.
+func shaped(name, text string, limit int) (spans []span) {
+	text = text[:min(len(text), limit+reach)]
+	spans = personalData(name, text)
+	for _, found := range secret.SuspectNamed(name, text) {
 		s := span{found.Start, found.End}
 		if found.Kind == secret.PrivateKey {
 			s = keyBody(text, s)

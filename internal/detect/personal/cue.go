@@ -60,7 +60,9 @@ var cueWords = [...]struct {
 	{cueOther | cueCode | cueVersion, `version versions ver v rv release rev revision firmware kernel
 		section sections chapter rfc oid upgrade`},
 	{cueOther | cueCode | cueUnit, `bytes byte bits kb mb gb kib mib gib ns ms seconds nanoseconds
-		microseconds milliseconds rows records items ops cycles ticks times usd eur gbp dollars euros`},
+		microseconds milliseconds ops cycles ticks times usd eur gbp dollars euros`},
+	// Before a value, these name the list that holds it.
+	{cueUnit, "rows records items"},
 	{cueFiller, "number numbers num no nr is was are my the your me of s"},
 	{cueFiller | cueLink, "to at on from with via using"},
 	{cueBody, `text content prompt message output stdout stderr error result response body input command

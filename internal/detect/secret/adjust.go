@@ -36,6 +36,9 @@ func isNamedAsSecret(f *finding) bool {
 		return true
 	}
 	name, v := f.name(), f.value()
+	if strings.EqualFold(name, "key") && recordName().occursIn(v) || fileName().occursIn(v) || isDigest(f, name) {
+		return false
+	}
 	if strings.HasSuffix(f.text[:f.secret.start], " h1:") || version().occursIn(v) {
 		return false // Lock files are full of these, and gitleaks skips them by their path.
 	}
@@ -44,6 +47,15 @@ func isNamedAsSecret(f *finding) bool {
 	}
 	isBare := repeatsName(name, v) || f.text[f.secret.start-1] == ' ' && !strings.HasSuffix(f.text[:f.secret.start], ": ")
 	return !isBare || !keyVariable().occursIn(v)
+}
+
+// isDigest reports whether the value is the hash of a file, or the fingerprint of a public key.
+func isDigest(f *finding, name string) bool {
+	v := f.value()
+	if len(v) != 40 && len(v) != 64 || !hexBytes.holdsAll(v) {
+		return false
+	}
+	return fileName().occursIn(name) || strings.HasSuffix(name, "GPG_KEY") || strings.HasSuffix(f.text[:f.nameStart()], "checksum/")
 }
 
 // isListed reports whether name and value are only neighbours in a list with one item a line.
@@ -71,6 +83,30 @@ func takeKeyLines(f *finding) bool {
 		f.secret.end = f.groups.at(1).end
 	}
 	return true
+}
+
+// takeKeyLinesAbove follows a key from its END line up to the first of its lines. Only the last may be short.
+func takeKeyLinesAbove(f *finding) bool {
+	const shortestLine = 60
+	found := false
+	for end, n := f.secret.start, 0; ; n++ {
+		near := max(0, end-glance)
+		lineBreak := strings.LastIndexByte(f.text[near:end], '\n')
+		if lineBreak < 0 {
+			return found
+		}
+		end = near + len(strings.TrimRight(f.text[near:near+lineBreak], "=\r"))
+		if strings.HasSuffix(f.text[:end], "-----") {
+			return false // It has a BEGIN line, which says what it is.
+		}
+		start := base64Bytes.runStart(f.text, end, glance)
+		if end-start >= shortestLine {
+			f.secret.start, found = start, true
+		} else if n > 0 {
+			return found
+		}
+		end = start
+	}
 }
 
 // holdsKey tells a key from code or prose that names its BEGIN line.

@@ -20,6 +20,8 @@ func isPassword(f *finding) bool {
 	switch {
 	case f.eager && len(v) >= shortestSecret:
 		return true
+	case place != inVariable && place != inParameters && version().occursIn(v):
+		return false // A package such as parse-passwd.
 	case place == inVariable || place == inParameters:
 		return place == inVariable || !strings.HasSuffix(strings.ToLower(v), "password")
 	case f.isQuoted() || strings.EqualFold(name, "pass") && place == onItsOwnLine:
@@ -61,7 +63,7 @@ func isNamedSecret(f *finding) bool {
 		return true
 	case notSecret().occursIn(name) || repeatsName(name, v) || !f.isQuoted() && keyVariable().occursIn(v):
 		return false
-	case place == inVariable:
+	case place == inVariable || len(v) >= longestBare: // No variable has so long a name.
 		return !strings.Contains(v, " ") && (len(v) >= 8 || looksChosen(v))
 	case strings.EqualFold(name, "secret") && !f.isQuoted():
 		return false // In Kubernetes it names one.
@@ -89,7 +91,7 @@ func IsSecretName(name string) bool {
 }
 
 func isURLPassword(f *finding) bool {
-	return !f.isStandIn() && !strings.Contains(f.value(), "[REDACTED")
+	return !f.isStandIn() && !strings.Contains(f.text[f.groups.at(0).start:f.secret.end], "[REDACTED")
 }
 
 func isCredential(f *finding) bool {

@@ -5,7 +5,8 @@ import "strings"
 // sectionReach is how far above its kind a Secret's data is looked for: kubectl prints it first.
 const sectionReach = 64 << 10
 
-const lineNumber = `(?:[ ]*\d+(?:\t|→|[:|] ?))?`
+// lineNumber keeps its arrow apart from the tab: as neighbours they would become a class, which takes only ASCII.
+const lineNumber = `(?:[ ]*\d+(?:\t|[:|] ?|→))?`
 
 var (
 	separator = lazyPattern(lineNumber + `---`)
@@ -27,7 +28,7 @@ func memberValues(f *finding) (secrets []extent, end int) {
 
 // appendValue adds a group of the last match, unless it only stands for a secret.
 func (m *matcher) appendValue(secrets []extent, n int) []extent {
-	if v := m.group(n); len(v) < shortestPassword || isMask(v) || reference().occursIn(v) {
+	if v := m.group(n); len(v) < shortestPassword || isMask(v) || isReference(v) {
 		return secrets
 	}
 	return append(secrets, m.groups.at(n))

@@ -10,9 +10,12 @@ const (
 	// options are those of one command, up to the next.
 	options = `(?:[ \t][^\n;&|]{0,200}?)??`
 
-	keyLine = `[^A-Za-z]{0,24}[A-Za-z0-9+/]{32,}={0,2}`
+	// gap is white space, with any line's number and arrow.
+	gap = `[^!-/:-~]{0,60}`
+	// keyLine may start with its number, or with the file's name as grep prints it.
+	keyLine = `(?:\r?\n[\w./-]{1,100}[:-]\d{1,6}[:-])?[^A-Za-z]{0,24}[A-Za-z0-9+/]{32,}={0,2}`
 
-	passwordName = `passw(?:or)?d|pass_?phrase|pass|pwd`
+	passwordName = `passw(?:or)?d|pass_?phrase|pass|pwd|_(?-i:PW)`
 	keyName      = `secret|token|(?:api|app|access|account|auth|encryption|license|master|private|secret|signing)[_-]?key(?:_base)?`
 	nameSuffix   = `(?:_?\d{1,2}|_(?:prod|production|dev|staging|test|old|new))?`
 	assignment   = nameSuffix + `["']?\]?[ \t]{0,40}(?::=|=>|=|:)[ \t]{0,40}` + value
@@ -30,6 +33,11 @@ func placedRules() []*rule {
 			// One whose END line is missing, as after head. Its lines may be numbered or indented.
 			id: PrivateKey, keywords: []string{"-----begin"}, check: takeKeyLines,
 			expression: `-----BEGIN[ A-Z0-9]{0,40} PRIVATE KEY(?: BLOCK)?-----(?:\s{1,20}[A-Z][\w-]{1,20}: [^\n]{1,80}(?m:$)){0,3}` + keyLine,
+		},
+		{
+			// One whose BEGIN line is missing, as after tail.
+			id: PrivateKey, keywords: []string{"-----end"}, check: takeKeyLinesAbove,
+			expression: `-----END[ A-Z0-9]{0,40} PRIVATE KEY(?: BLOCK)?-----`,
 		},
 		{
 			id: "url-password", keywords: []string{"://"}, check: isURLPassword,
@@ -52,26 +60,26 @@ func placedRules() []*rule {
 			expression: `\B(?:-u|--user) +["']?[\w.@+-]{1,100}:` + bareValue,
 		},
 		{
-			id: "command-password", keywords: []string{"mysql", "sshpass", "login", "redis-cli"}, check: isArgument,
-			expression: `\b(?:mysql\w{0,8}` + options + ` -p|(?:sshpass|login)` + options + ` -p ?|redis-cli` + options + ` -a )` + value,
+			id: "command-password", keywords: []string{"mysql", "sshpass", "login", "redis-cli", "sqlcmd"}, check: isArgument,
+			expression: `\b(?:mysql\w{0,8}` + options + ` -p|(?:sshpass|login)` + options + ` -p ?|redis-cli` + options + ` -a |sqlcmd` + options + ` -P ?)` + value,
 		},
 		{
 			id: "sql-password", keywords: []string{"identified by", "password '"}, check: isArgument,
 			expression: `(?:(?i:identified by)|(?i:with|encrypted|login) (?i:password)| PASSWORD) '([^'\n]{1,200})'`,
 		},
 		{
-			id: "kubernetes-secret", keywords: []string{"kind: secret", `kind": "secret"`},
+			id: Kubernetes, keywords: []string{"kind: secret", `kind": "secret"`},
 			expression: `kind(?:: Secret\r?(?m:$)|": "Secret")`, expand: secretData,
 		},
 		{
 			// This is how a Secret repeats itself in kubectl's last-applied-configuration.
-			id: "kubernetes-secret", keywords: []string{`"data":{`}, expand: memberValues,
+			id: Kubernetes, keywords: []string{`"data":{`}, expand: memberValues,
 			expression: `"data":\{([^{}]*)\},"kind":"Secret"`,
 		},
 		{
 			// A variable of a container, or of a task in a cloud.
 			id: "password", keywords: []string{"password"}, check: isVariableValue,
-			expression: `PASSWORD"?,?\s[\s\d→]{0,60}"?value"?: +` + value,
+			expression: `PASSWORD"?,?\s` + gap + `"?value"?: +` + value,
 		},
 	}
 }
@@ -80,7 +88,7 @@ func placedRules() []*rule {
 func namedRules() []*rule {
 	return []*rule{
 		{
-			id: "password", keywords: []string{"pass", "pwd"}, check: isPassword, nests: true,
+			id: "password", keywords: []string{"pass", "pwd", "_pw"}, check: isPassword, nests: true,
 			expression: `(?i:` + passwordName + `)(?i)` + assignment,
 		},
 		{

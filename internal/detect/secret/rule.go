@@ -43,7 +43,7 @@ type ruleSet struct {
 
 var rules = sync.OnceValue(func() *ruleSet {
 	specific, generic := gitleaksRules()
-	all := slices.Concat(specific, placedRules(), []*rule{generic}, namedRules())
+	all := slices.Concat(specific, placedRules(), []*rule{generic}, namedRules(), toolRules())
 	set := &ruleSet{count: len(all)}
 	var words []string
 	for rank, r := range all {

@@ -14,6 +14,9 @@ import (
 // PrivateKey is the kind of a PEM block, whose span includes its BEGIN and END lines.
 const PrivateKey = "private-key"
 
+// Kubernetes is the kind of a value in a Secret's data.
+const Kubernetes = "kubernetes-secret"
+
 // Find returns the secrets in text, in order and not overlapping. The kind of each
 // is the id of its rule. It is safe for concurrent use, and takes linear time.
 func Find(text string) []detect.Span { return merge(text, search(text, false, 0)) }
@@ -21,6 +24,34 @@ func Find(text string) []detect.Span { return merge(text, search(text, false, 0)
 // Suspect is [Find] for text that no model reads, where a false alarm costs little:
 // it also returns whatever is merely named or shaped like a secret.
 func Suspect(text string) []detect.Span { return merge(text, search(text, true, 0)) }
+
+// FindNamed is [Find] for the value of a member with this name.
+func FindNamed(name, text string) []detect.Span { return named(Find, name, text) }
+
+// SuspectNamed is [Suspect] for the value of a member with this name.
+func SuspectNamed(name, text string) []detect.Span { return named(Suspect, name, text) }
+
+// named shows a short value to find as an assignment, which is how many secrets are known.
+// A name that no rule cares for would only hide where the value's line starts and ends.
+func named(find func(string) []detect.Span, name, text string) []detect.Span {
+	const longestAssigned = 4 << 10
+	if len(text) < shortestPassword || len(name)+len(text) > longestAssigned || !rules().keywords.occursIn(name) || strings.Contains(text, "\n") {
+		return find(text)
+	}
+	quote := `"`
+	if strings.Contains(text, quote) {
+		if quote = "'"; strings.Contains(text, quote) {
+			return find(text)
+		}
+	}
+	before := `"` + name + `": ` + quote
+	spans := find(before + text + quote)
+	for i := range spans {
+		spans[i].Start = max(spans[i].Start-len(before), 0)
+		spans[i].End = min(spans[i].End-len(before), len(text))
+	}
+	return slices.DeleteFunc(spans, func(s detect.Span) bool { return s.End <= s.Start })
+}
 
 // hit is a secret, and the rule that found it.
 type hit struct {
@@ -97,6 +128,9 @@ var exampleEnds = []string{
 	"ZGRpbjpvcGVuIHNlc2FtZQ==", "ZGRpbjpvcGVuc2VzYW1l",
 }
 
+// imageDefaults are the passwords in the manuals of common container images.
+var imageDefaults = []string{"postgres", "guest", "minioadmin"}
+
 func isExample(value string) bool {
-	return len(value) >= 20 && slices.ContainsFunc(exampleEnds, func(end string) bool { return strings.HasSuffix(value, end) })
+	return slices.Contains(imageDefaults, value) || len(value) >= 20 && slices.ContainsFunc(exampleEnds, func(end string) bool { return strings.HasSuffix(value, end) })
 }
