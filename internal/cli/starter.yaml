@@ -9,7 +9,7 @@ hooks:
 
     - name: keep-masks-out-of-files
       type: rule
-      matcher: Bash|Write|Edit|NotebookEdit|mcp__.*(write|edit|create|update|append).*
+      matcher: (?i)bash|powershell|write|.*edit|mcp__.*(write|edit|create|update|append|push|put|save|replace|patch).*
       when: toJSON(tool_input).matches(r'\[REDACTED:[\w-]+\]')
       deny: >-
         A REDACTED label stands for a value that was hidden from you, and writing it would destroy the real one.
