@@ -171,7 +171,7 @@ func (c *Call) mayBeServer(id string) bool {
 // findsServer reports whether pkill would find the server by a pattern.
 func findsServer(pattern string) bool {
 	text := strings.Trim(withoutBrackets(strings.ToLower(path.Base(pattern))), "^$.*")
-	return len(text) > 3 && strings.HasPrefix("tenter", text) || strings.HasPrefix(text, "tenter ") || strings.HasPrefix(text, "tenter.")
+	return shell.Set("tent tente tenter").Has(text) || strings.HasPrefix(text, "tenter ") || strings.HasPrefix(text, "tenter.")
 }
 
 func namesServer(line string) bool {

@@ -134,10 +134,9 @@ func operandStart(tokens []token) int {
 
 func nesting(t token) int {
 	switch {
-	case t.kind != markToken:
-	case strings.Contains("([{", t.text):
+	case t.is("(") || t.is("[") || t.is("{"):
 		return 1
-	case strings.Contains(")]}", t.text):
+	case t.is(")") || t.is("]") || t.is("}"):
 		return -1
 	}
 	return 0

@@ -99,8 +99,10 @@ func Parse(line string, place Place) ([]*Command, error) {
 	s := &scope{walker: w, dir: place.Dir, home: place.Home}
 	s.script(line, "")
 	// A trap sees the variables as they are at the end.
-	for i := 0; i < len(w.traps); i++ {
-		w.traps[i]()
+	for len(w.traps) > 0 {
+		trap := w.traps[0]
+		w.traps = w.traps[1:]
+		trap()
 	}
 	return w.commands, w.err
 }

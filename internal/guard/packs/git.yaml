@@ -50,7 +50,6 @@ rules:
     match: |
       git push -f|--force|--mirror !-n
       git push ~+* !-n
-      git push --force-with-lease ~main|master|*:main|*:master !-n
   - id: git.delete-remote
     verdict: ask
     reason: This deletes branches or tags on the remote.

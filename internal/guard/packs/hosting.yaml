@@ -2,6 +2,7 @@ programs:
   - {names: fly flyctl, speaks: sql, queries: -C --command, values: -a --app -c --config}
   - {names: heroku, speaks: sql, queries: -c --command, values: -a --app -r --remote}
   - {names: wrangler, speaks: sql, queries: --command, values: -c --config -e --env}
+  - {names: nsupdate, speaks: lines}
   - {names: vercel vc}
   - {names: netlify ntl netlify-cli}
   - {names: firebase firebase-tools}
@@ -14,7 +15,7 @@ rules:
       fly|vercel|netlify|railway|render|wrangler|firebase|heroku|dokku|modal|kamal|koyeb|deployctl|eas|convex|surge|caprover|upsun|platform|terminus|northflank|coolify ... @delete !alias|plugins:*|git:*
       heroku pg:reset|pg:backups:restore|pg:copy|pg:push|config:unset|domains:clear
       heroku pg:backups restore
-      fly secrets unset
+      fly|supabase secrets unset
       netlify env:unset
       railway down
       firebase hosting:disable|functions:secrets:destroy|database:set
@@ -28,4 +29,5 @@ rules:
     safer: Export the zone or the configuration first.
     match: |
       flarectl|cloudflared|cli53|dnsimple|fastly|akamai|pdnsutil|apigeecli|kongctl ... @delete|rrdelete|rrpurge|clear-zone
+      nsupdate update delete|del
       deck ~reset

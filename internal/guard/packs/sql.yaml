@@ -65,6 +65,7 @@ rules:
     reason: This drops a database's tables, or undoes the migrations that made them.
     safer: Dump the database first, or add a migration.
     match: |
+      npm|pnpm|yarn|bun|make|just ~db:reset|db:drop|db:wipe|db-reset|db-drop|drop-db|reset-db !-n
       prisma migrate reset
       prisma db push --force-reset|--accept-data-loss
       rails|rake ~db:drop*|db:reset*|db:purge*|db:schema:load*|db:structure:load|db:migrate:reset|db:truncate_all|db:seed:replant !*=test

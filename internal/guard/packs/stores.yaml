@@ -1,6 +1,7 @@
 programs:
   - {names: redis-cli valkey-cli keydb-cli iredis, speaks: lines, values: -h -p -a -n -u -s -r -i --user --pass --pattern}
   - {names: mongosh mongo, speaks: code, values: --eval -h --host -u -p}
+  - {names: nc ncat netcat telnet, speaks: lines}
   - {names: influx, speaks: sql}
   - {names: etcdctl, values: --endpoints}
 rules:
@@ -18,6 +19,7 @@ rules:
       redis-cli replicaof|slaveof !no
       redis-cli eval ~*flushall*|*flushdb*|*call*keys*del*|*del*call*keys*
       flushall|flushdb|memcflush|memflush
+      nc flushall|flushdb|flush_all
       <call> flushall|flushdb|flush_all
   - id: stores.mongodb
     verdict: ask
