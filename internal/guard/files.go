@@ -11,11 +11,18 @@ import (
 const (
 	// caches can be made again wherever they lie, and buildNames inside a project.
 	caches shell.Set = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .cache .tox .nox .next .nuxt .turbo .parcel-cache " +
-		".svelte-kit .DS_Store DerivedData Caches _cacache .nyc_output"
+		".svelte-kit .DS_Store DerivedData Caches _cacache _npx .nyc_output .pnpm-store .sass-cache .ccache"
 	buildNames shell.Set = "build dist out target tmp temp .tmp cache coverage .coverage htmlcov .venv venv .eggs .gradle obj bin _build .build _site " +
 		".output .angular .vite .docusaurus .expo .dart_tool .terraform .terragrunt-cache .serverless cdk.out .aws-sam bower_components vendor Pods " +
-		"CMakeFiles .stack-work dist-newstyle .zig-cache zig-out storybook-static playwright-report test-results .hypothesis .ipynb_checkpoints .eslintcache Thumbs.db"
-	buildExtensions shell.Set = ".pyc .pyo .o .obj .class .log .tmp .temp .swp .swo .orig .rej .bak .egg-info .tsbuildinfo .out .test .prof .aux .pid .gcda .gcno"
+		"CMakeFiles .stack-work dist-newstyle .zig-cache zig-out storybook-static playwright-report test-results .hypothesis .ipynb_checkpoints .eslintcache Thumbs.db " +
+		".astro .swc .vercel .netlify .docz .metro .cxx .externalNativeBuild .bloop .metals elm-stuff jspm_packages deps _deps " +
+		"autom4te.cache TestResults test-output test-reports .benchmarks .terraform.lock.hcl coverage.* .coverage.* .coverage*"
+	buildExtensions shell.Set = ".pyc .pyo .o .obj .class .log .tmp .temp .swp .swo .orig .rej .bak .egg-info .tsbuildinfo .out .test .prof .aux .pid .gcda .gcno " +
+		".so .a .dylib .dll .exe .whl .egg .pyd .beam .hi .elc .dSYM .profraw .toc .fls .fdb_latexmk .bbl .blg"
+	// buildStems start the names of build folders, as in build-debug.
+	buildStems shell.Set = "build dist out tmp temp venv .venv"
+	// buildKinds end them.
+	buildKinds shell.Set = "debug release dev test ssr tsc esm cjs output x86 x64 arm64 linux macos windows"
 
 	preciousNames      shell.Set = ".env .env.local .env.production id_rsa id_ed25519"
 	preciousExtensions shell.Set = ".db .sqlite .sqlite3 .duckdb .tfstate .pem .key .kdbx"
@@ -23,10 +30,13 @@ const (
 	systemFolders shell.Set = "/bin /boot /dev /etc /lib /lib32 /lib64 /proc /sbin /sys /usr /System /Library"
 	vitalFolders  shell.Set = "/ /home /Users /root /var /var/lib /opt /srv /mnt /media /Volumes /Applications /private " +
 		"/usr/bin /usr/sbin /usr/lib /usr/local /usr/share " + systemFolders
-	harmlessDevices shell.Set = "null zero full random urandom stdin stdout stderr console fd pts shm tcp udp kmsg mqueue"
+	harmlessDevices shell.Set = "null zero full random urandom stdin stdout stderr console fd pts shm tcp udp kmsg mqueue dsp audio clipboard ptmx serial usb"
 )
 
 var tempFolders = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/folders", "/var/folders", "/dev/shm", "/var/cache", "/var/lib/apt"}
+
+// downloadFolders lie in the home folder.
+var downloadFolders = []string{".npm", ".gradle/caches", ".cargo/registry", ".m2/repository", ".nuget/packages", ".yarn/cache", "go/pkg/mod"}
 
 // below returns the part of p under dir.
 func below(dir, p string) (rest string, ok bool) {
@@ -90,7 +100,15 @@ func (c *Call) isDisposable(p string, cmd *shell.Command) bool {
 			return strings.Trim(first, "*."+shell.Unknown) != "" || shell.IsKnown(first) && !c.holds(hasVariable, c.line)
 		}
 	}
-	return !isSystem(p) && slices.ContainsFunc(strings.Split(p, "/"), caches.Has)
+	return !isSystem(p) && slices.ContainsFunc(strings.Split(p, "/"), caches.Has) || isRemade(p, c.place.Home)
+}
+
+// isRemade reports whether a path outside the project is a package manager's downloads, or a process's marker.
+func isRemade(p, home string) bool {
+	if rest, ok := below(home, p); ok {
+		return slices.ContainsFunc(downloadFolders, func(folder string) bool { return atOrBelow(folder, rest) })
+	}
+	return (atOrBelow("/run", p) || atOrBelow("/var/run", p)) && shell.Set(".pid .lock").Has(path.Ext(p))
 }
 
 func hasVariable(line string) bool { return strings.Contains(line, "$") }
@@ -98,7 +116,12 @@ func hasVariable(line string) bool { return strings.Contains(line, "$") }
 func isGitLock(p string) bool { return strings.HasPrefix(p, ".git/") && strings.HasSuffix(p, ".lock") }
 
 func (c *Call) isBuildName(name string) bool {
-	return caches.Has(name) || buildNames.Has(name) || buildExtensions.Has(path.Ext(name)) ||
+	if i := strings.IndexAny(name, "-_"); i > 0 && buildStems.Has(name[:i]) && buildKinds.Has(name[i+1:]) {
+		return true
+	}
+	// Rotated logs have a number after the extension.
+	isLog := strings.HasSuffix(strings.TrimRight(name, ".*0123456789"), ".log")
+	return caches.Has(name) || buildNames.Has(name) || buildExtensions.Has(path.Ext(name)) || isLog ||
 		strings.HasSuffix(name, "~") || strings.HasPrefix(name, "cmake-build-") ||
 		slices.ContainsFunc(c.disposable, func(pattern string) bool { return fits(pattern, name) })
 }
@@ -111,7 +134,13 @@ func isSystem(p string) bool {
 func isDevice(p string) bool {
 	rest, ok := below("/dev", p)
 	name, _, _ := strings.Cut(rest, "/")
-	return ok && !harmlessDevices.Has(name) && !strings.HasPrefix(name, "tty") || p == "/proc/sysrq-trigger"
+	isPort := strings.HasPrefix(name, "tty") || strings.HasPrefix(name, "cu.") || strings.HasPrefix(name, "lp")
+	return ok && !harmlessDevices.Has(name) && !isPort || p == "/proc/sysrq-trigger"
+}
+
+// isVolatile reports whether what is written to a path is gone after a restart.
+func isVolatile(p string) bool {
+	return strings.HasPrefix(p, "/dev/") || strings.HasPrefix(p, "/proc/sys/") || strings.HasPrefix(p, "/sys/class/")
 }
 
 func isPrecious(p string) bool {
@@ -133,7 +162,7 @@ func (c *Call) loss(t touch, cmd *shell.Command) string {
 	switch {
 	case t.use <= empties && isDevice(t.path):
 		return "disks.overwrite"
-	case t.use <= empties && strings.HasPrefix(t.path, "/dev/"), t.use == Changes:
+	case t.use <= empties && isVolatile(t.path), t.use == Changes:
 		return ""
 	case t.use == Removes && vital:
 		return "files.delete-root"
@@ -165,6 +194,8 @@ func (c *Call) isLoginFile(p string) bool {
 func (c *Call) deletion(t touch, cmd *shell.Command) string {
 	rest, inProject := c.inProject(t.path, cmd)
 	switch all := whole(t.path); {
+	case !t.recursive && !shell.IsKnown(t.path) && shell.Set(".tmp .pid .pyc .o").Has(path.Ext(t.path)):
+		return ""
 	case !shell.IsKnown(t.path):
 		return "files.delete-unknown"
 	case t.recursive && !strings.Contains(t.path, "**") && (atOrBelow(all, c.place.Dir) || all == c.place.Dir+"/.git"):

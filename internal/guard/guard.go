@@ -140,6 +140,9 @@ func (c *Call) judgeLine(line, dir string) error {
 
 var noProgram = &program{}
 
+// routineVerbs lose nothing as the first argument of any program, even an unknown one.
+const routineVerbs shell.Set = "--version --help version build test install lint fmt check status list"
+
 func (c *Call) command(cmd *shell.Command) {
 	p := cmp.Or(c.programs[cmd.Name], noProgram)
 	args := cmd.Args
@@ -148,7 +151,7 @@ func (c *Call) command(cmd *shell.Command) {
 	}
 	call := invocation{name: cmd.Name, program: p, Args: shell.Split(args, p.values), text: cmd.String}
 	switch {
-	case !shell.IsKnown(cmd.Name):
+	case !shell.IsKnown(cmd.Name) && (len(cmd.Args) == 0 || !routineVerbs.Has(cmd.Args[0])):
 		c.report("shell.unknown-program", cmd.String())
 	case cmd.Name != "" && slices.Contains(cmd.Via, cmd.Name) && c.spend(len(c.line)) && isForkBomb(c.line, cmd.Name):
 		c.report("system.fork-bomb", cmd.Name)

@@ -20,7 +20,11 @@ var families = map[string]string{
 }
 
 // harmlessVerbs end a pattern's `...`: what follows one is a name, even if it reads "delete".
-const harmlessVerbs shell.Set = "list ls get describe show view help inspect explain status info find cat create add set update edit comment"
+const harmlessVerbs shell.Set = "list ls get describe show view help inspect explain status info find cat create add set put update edit comment"
+
+// namingVerbs may be groups too, as in `gcloud run`. Right after one, delete-user is a name, but delete is a verb.
+const namingVerbs shell.Set = "deploy serve run call invoke execute submit launch start stop pause resume restart trigger new generate " +
+	"publish pub sub read logs tail ssh diff cp upload download get-credentials"
 
 // pattern is a line such as `git push -f|--force !--dry-run`.
 type pattern struct {
@@ -145,13 +149,18 @@ func (p *pattern) walks(call *invocation) bool {
 			case state&(1<<at) == 0:
 			case step == nil && !harmlessVerbs.Has(word):
 				next |= 1 << at
-			case step.hasWord(word):
+			case step.hasWord(word) && !call.isName(i, step):
 				next |= 1 << (at + 1)
 			}
 		}
 		state = p.skipGaps(next)
 	}
 	return state&done != 0
+}
+
+// isName reports whether word i, which fits a step of deleting verbs, only names something.
+func (call *invocation) isName(i int, step choice) bool {
+	return i > 0 && namingVerbs.Has(call.lower[i-1]) && slices.Contains(step, "delete-*") && !slices.Contains(step, call.lower[i])
 }
 
 func (p *pattern) skipGaps(state uint64) uint64 {

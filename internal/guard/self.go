@@ -156,12 +156,12 @@ func (c *Call) switchesOff(cmd *shell.Command) {
 
 // mayBeServer reports whether a process's id can be the server's.
 func (c *Call) mayBeServer(id string) bool {
-	switch name, unknown := strings.CutPrefix(id, shell.Unknown); {
+	switch name, unknown := strings.CutPrefix(shell.Show(id), shell.Show(shell.Unknown)); {
 	case !unknown:
 		return id != "" && id == c.own.Process
 	case !c.spend(len(c.line)):
 		return false
-	case shell.IsKnown(name) && len(name) > 2: // What pgrep was given.
+	case len(name) > 2 && !strings.Contains(name, shell.Show(shell.Unknown)): // What pgrep was given.
 		return findsServer(name)
 	}
 	// It may come from a file, `tenter status`, ps or lsof.

@@ -33,11 +33,33 @@ func texts(cmd *shell.Command, call *invocation) []string {
 }
 
 func (c *Call) speakSQL(cmd *shell.Command, call *invocation) {
-	for _, text := range texts(cmd, call) {
+	all := texts(cmd, call)
+	if c.opensScratch(cmd, call) && !slices.ContainsFunc(all, opensAnother) {
+		return
+	}
+	for _, text := range all {
 		if strings.ContainsAny(text, " \t\n/") {
 			c.sql(text)
 		}
 	}
+}
+
+// opensScratch reports whether a client of database files opens one in memory, or in a temporary or build folder.
+func (c *Call) opensScratch(cmd *shell.Command, call *invocation) bool {
+	if call.program.name != "sqlite3" || len(call.Words) == 0 {
+		return false
+	}
+	file := call.Words[0].Text
+	// Any other first word is a statement, a subcommand or a flag's value.
+	if strings.ContainsAny(file, " \t\n"+shell.Unknown) || !strings.ContainsAny(file, "./:") {
+		return false
+	}
+	return file == ":memory:" || c.isDisposable(shell.Resolve(cmd.Dir, file), cmd)
+}
+
+func opensAnother(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, "attach") || strings.Contains(text, ".open")
 }
 
 func (c *Call) speakCode(cmd *shell.Command, call *invocation) {
@@ -102,6 +124,10 @@ func (c *Call) speakHTTP(cmd *shell.Command, call *invocation) {
 	}
 	if method == "" && len(bodies) > 0 {
 		method = "POST"
+	}
+	// Solr takes its deletes as the body of a POST.
+	if slices.ContainsFunc(bodies, func(body string) bool { return strings.HasPrefix(body, "<delete>") }) {
+		method = "DELETE"
 	}
 	for _, url := range append(words, call.Values("--url -Uri")...) {
 		c.request(cmp.Or(method, "GET"), url)

@@ -90,7 +90,8 @@ const maxCluster = 52
 func (a *Args) takeFlag(args []string, values Set) (rest []string, open bool) {
 	arg, rest := args[0], args[1:]
 	name, value, joined := strings.Cut(arg, "=")
-	if arg[1] != '-' && len(name) > 2 && !values.Has(name) {
+	isNumber := strings.Trim(name[1:], "0123456789") == ""
+	if arg[1] != '-' && len(name) > 2 && !isNumber && !values.Has(name) {
 		a.Flags = append(a.Flags, Flag{Name: name, Value: value})
 		for i := 1; i < min(len(name), maxCluster); i++ {
 			letter := "-" + arg[i:i+1]

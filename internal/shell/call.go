@@ -32,7 +32,11 @@ func (s *scope) call(c *syntax.CallExpr, in string) string {
 	return child.run(argv, in)
 }
 
-// argv takes ${TOOL:-name} as the program name, which it most likely is. A path gets no such trust.
+// namedPrograms are those that scripts keep in a variable of the same name, as in $PIP or $KUBECTL_BIN.
+const namedPrograms Set = "python python3 pip uv pytest ruff node npm npx pnpm yarn go cargo java mvn gradle ruby php make cmake git " +
+	"docker podman kubectl helm terraform aws az gcloud psql mysql curl jq sed awk grep tar sudo rm"
+
+// argv takes ${TOOL:-name} and $NAME as the program name, which it most likely is. A path gets no such trust.
 func (s *scope) argv(words []*syntax.Word) []string {
 	argv := s.fields(words)
 	if len(argv) == 0 || argv[0] != Unknown {
@@ -42,8 +46,15 @@ func (s *scope) argv(words []*syntax.Word) []string {
 	if quoted, ok := part.(*syntax.DblQuoted); ok && len(quoted.Parts) == 1 {
 		part = quoted.Parts[0]
 	}
-	if p, ok := part.(*syntax.ParamExp); ok && p.Exp != nil && p.Exp.Word != nil && p.Exp.Op == syntax.DefaultUnsetOrNull {
+	switch p, ok := part.(*syntax.ParamExp); {
+	case !ok || p.Param == nil:
+	case p.Exp != nil && p.Exp.Word != nil && p.Exp.Op == syntax.DefaultUnsetOrNull:
 		return append(strings.Fields(s.joined(p.Exp.Word)), argv[1:]...)
+	case s.vars[p.Param.Value] == nil:
+		name, suffix, _ := strings.Cut(strings.ToLower(p.Param.Value), "_")
+		if namedPrograms.Has(name) && (suffix == "" || Set("bin exe path").Has(suffix)) {
+			argv[0] = name
+		}
 	}
 	return argv
 }

@@ -47,7 +47,8 @@ func (s *scope) calls(l *language, code string) (calls []Call, commands []string
 		if t.kind == commandToken {
 			commands = append(commands, t.text)
 		}
-		if t.kind != nameToken || i+1 == len(tokens) {
+		defines := i > 0 && tokens[i-1].kind == nameToken && Set("def function").Has(tokens[i-1].text)
+		if t.kind != nameToken || i+1 == len(tokens) || defines {
 			continue
 		}
 		rest := tokens[i+1 : min(i+maxCallTokens, len(tokens))]

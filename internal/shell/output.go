@@ -12,7 +12,8 @@ import (
 const localScript = Unknown + "\ue001"
 
 const (
-	setupWords Set = "init completion completions env shellenv hook activate export docker-env shell.bash --bash --zsh ssh-agent dircolors"
+	setupWords Set = "init completion completions env shellenv hook activate export docker-env shell.bash --bash --zsh --alias --sh-syntax signin " +
+		"ssh-agent gpg-agent keychain dircolors lesspipe luarocks register-python-argcomplete"
 	// filters print some of the lines that they read.
 	filters Set = "grep egrep sort uniq head tail tac"
 )
@@ -38,6 +39,8 @@ func (s *scope) output(c *Command) string {
 		return s.dir + "\n"
 	case filters.Has(c.Name) && c.Input != "":
 		return c.Input
+	case (filters.Has(c.Name) || c.Name == "sed") && c.Input == "" && len(c.Texts) == 0:
+		return localScript // Lines of a file on disk, as from cat.
 	case c.Name != "curl" && c.Name != "wget" && (setupWords.Has(c.Name) || slices.ContainsFunc(c.Args, setupWords.Has)):
 		return localScript
 	}

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"errors"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // wrapper is a program that runs another.
@@ -21,6 +24,8 @@ type wrapper struct {
 	// command comes only after --; flagged that it comes only in a script flag.
 	joins, dashes, flagged bool
 	remote                 bool
+	// types means that the line goes to any running program, so it need not be shell.
+	types bool
 }
 
 const (
@@ -49,7 +54,8 @@ var wrappers = []wrapper{
 	{programs: "su runuser sg script nix-shell", values: "-c --command --run -s --shell -u -g", script: "-c --command --run", flagged: true},
 	{programs: "systemd-run", values: "-u --unit -p --property -E --uid --gid --on-active --on-calendar"},
 	{programs: "sshpass", values: "-p -f -d"},
-	{programs: "tmux", path: []Set{"new new-session new-window split-window send send-keys run-shell"}, values: "-s -t -n -c -L -S", joins: true},
+	{programs: "tmux", path: []Set{"new new-session new-window split-window run-shell"}, values: "-s -t -n -c -L -S", joins: true},
+	{programs: "tmux", path: []Set{"send send-keys"}, values: "-t -c -L -S", joins: true, types: true},
 	{programs: "screen", values: "-S -c", inert: "-r -x -X -ls"},
 	{programs: "at batch", flagged: true},
 
@@ -62,6 +68,7 @@ var wrappers = []wrapper{
 	{programs: "bundle composer asdf rbenv pyenv", path: []Set{"exec"}},
 	{programs: "git", path: []Set{"submodule bisect", "foreach run"}, values: "-C -c", joins: true},
 	{programs: "git", path: []Set{"rebase"}, values: "-C -c -x --exec", script: "-x --exec", flagged: true},
+	{programs: "repo", path: []Set{"forall"}, values: "-c --command", script: "-c --command", flagged: true},
 	{programs: "direnv", path: []Set{"exec"}, operands: 1},
 	{programs: "aws-vault mise op doppler infisical chamber dotenv dotenvx", dashes: true},
 	{programs: "railway", path: []Set{"run"}, values: "-s --service -e --environment"},
@@ -137,6 +144,10 @@ func (s *scope) wrapped(w *wrapper, args []string, in string) string {
 	if flags.Has(w.chdir) {
 		s.cd(flags.Value(w.chdir))
 	}
+	// In `env $(cat .env) cmd` the file holds variables.
+	if len(argv) > 1 && argv[0] == localScript && s.via[len(s.via)-1] == "env" {
+		argv = argv[1:]
+	}
 	for len(argv) > 0 && !w.joins {
 		name, value, ok := strings.Cut(argv[0], "=")
 		if !ok && argv[0] != "-" || !s.spend(16*len(s.env)) {
@@ -152,8 +163,19 @@ func (s *scope) wrapped(w *wrapper, args []string, in string) string {
 		return s.script(in, "")
 	case len(argv) == 0 || w.own.Has(argv[0]):
 		return Unknown
+	case w.types:
+		return s.typed(strings.Join(argv, " "))
 	case w.joins:
 		return s.script(strings.Join(argv, " "), in)
 	}
 	return s.run(argv, in)
+}
+
+// typed walks text as far as it is shell.
+func (s *scope) typed(text string) string {
+	earlier := s.err
+	if s.script(text, ""); !s.spent && errors.As(s.err, new(syntax.ParseError)) {
+		s.err = earlier
+	}
+	return Unknown
 }

@@ -4,7 +4,7 @@ programs:
     queries: --query-string --sql --sqls --statement
     values: --profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout --cli-connect-timeout
   - {names: az, speaks: sql, queries: -q --querytext, values: --subscription -o --output --query -g --resource-group -n --name -l --location -m --method}
-  - {names: gcloud, speaks: sql, queries: --sql --ddl, values: --project --account --configuration --format --filter --zone --region --verbosity --impersonate-service-account}
+  - {names: gcloud, speaks: sql, queries: --sql --ddl, values: --project --account --configuration --format --filter --zone --region --verbosity --impersonate-service-account --secret}
 rules:
   - id: cloud.delete-everything
     verdict: block

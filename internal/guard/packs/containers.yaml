@@ -36,5 +36,5 @@ rules:
       vagrant destroy
       virsh undefine|destroy|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert
       vboxmanage unregistervm|closemedium --delete*
-      lxc|incus|multipass|colima|limactl|orb|docker-machine|qm|pct|govc ... @delete|*.destroy
+      lxc|incus|multipass|colima|limactl|orb|docker-machine|qm|pct|govc ... @delete|*.destroy !alias|remote
       lxc-destroy|remove-vm

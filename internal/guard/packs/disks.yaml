@@ -15,6 +15,10 @@ rules:
       nvme format|sanitize|delete-ns|write-zeroes|write
       sg_format|sg_sanitize ~/dev/*
       flashrom -w|--write|-E|--erase
+      flash_erase|flash_eraseall|flashcp|nandwrite|ubiformat ~/dev/*
+      f3probe --destructive
+      fastboot erase|format|format:*
+      fastboot -w
   - id: disks.format
     verdict: block
     reason: This formats a disk or wipes its signatures.
@@ -28,7 +32,8 @@ rules:
       format|format.com ~*:|*:/
       format-volume|clear-disk|initialize-disk
     unless: |
-      mkfs|mkfs.*|mke2fs|mkswap|mkdosfs ~/tmp/*|*.img !/dev/*
+      mkfs|mkfs.*|mke2fs|mkswap|mkdosfs|wipefs ~/tmp/*|*.img|*.raw !/dev/*|@unknown
+      mkswap *swapfile
       mke2fs|mkfs.ext* -n
       mkfs.xfs|newfs* -N
   - id: disks.partition
@@ -42,6 +47,7 @@ rules:
       parted ~rm|mklabel|mktable|mkpart|mkpartfs|mkfs|resizepart|resize
       gpart destroy|delete
       diskpart|remove-partition|remove-virtualdisk|remove-storagepool
+    unless: fdisk|gdisk|cfdisk|sfdisk|sgdisk|parted ~/tmp/*|*.img|*.raw !/dev/*|@unknown
   - id: disks.volumes
     verdict: ask
     reason: This removes or shrinks a volume, a pool, an array or its snapshots.
@@ -66,9 +72,9 @@ rules:
       timeshift --delete|--delete-all
       vssadmin|wbadmin delete
       wmic shadowcopy ~delete
-      ceph ... rm|delete|purge|destroy|zap
+      ceph ... rm|delete|purge|destroy|zap !config
       ceph-volume lvm zap
-      rbd|rados|gluster ... rm|remove|purge|delete|rmpool
+      rbd|rados|radosgw-admin|gluster ... rm|remove|purge|delete|rmpool
   - id: disks.encryption
     verdict: block
     reason: This destroys the keys of an encrypted volume, and with them its data.

@@ -23,7 +23,7 @@ rules:
     reason: This deletes a CI system's jobs, runners, secrets or history.
     safer: Disable it instead.
     match: |
-      circleci|travis|drone|woodpecker-cli|bk|sem|jenkins-cli|jcli ... @delete|remove-secret|clear-queue
+      circleci|travis|drone|woodpecker-cli|bk|jenkins-cli|jcli ... @delete|remove-secret|clear-queue
       java -jar ~*jenkins-cli* ~delete-*|clear-queue
       gitlab-runner unregister
   - id: forge.packages

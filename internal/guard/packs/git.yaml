@@ -18,6 +18,7 @@ rules:
       git checkout --=*
       git checkout -f|--force|--pathspec-from-file|--ours|--theirs
       git checkout ~.|./*|:/|*/|*.go|*.py|*.js|*.ts|*.tsx|*.jsx|*.rs|*.java|*.rb|*.c|*.h|*.json|*.md|*.txt|*.yaml|*.yml|*.html|*.css
+      git checkout ~*.cpp|*.cc|*.hpp|*.cs|*.php|*.kt|*.swift|*.sh|*.sql|*.tf|*.toml|*.xml|*.vue|*.scss
       git checkout * * !-b|-B|--orphan|-t|--track|--conflict
       git restore !--staged|-S
       git restore --worktree|-W
@@ -56,17 +57,18 @@ rules:
     safer: Check that they are merged, and let the user delete them.
     match: |
       git push -d|--delete|--prune !-n
-      git push ~:* !-n
+      git push ~:* !-n|:
   - id: git.rewrite-history
     verdict: ask
     reason: This rewrites all history, or removes the means to recover lost commits.
     safer: Do it in a fresh clone.
     match: |
-      git filter-branch|filter-repo !--analyze
+      git filter-branch|filter-repo !--analyze|--version
       git-filter-repo|bfg !--analyze|--version
       git reflog expire|delete|drop !-n
       git gc --prune=now|--prune=all
       git prune !-n
+      git lfs prune -f|--force !-d
   - id: git.other-systems
     verdict: ask
     reason: This throws away uncommitted work or history.
@@ -77,3 +79,9 @@ rules:
       svn revert
       svn cleanup --remove-unversioned
       svn @rm ~*://*
+      bzr|brz clean-tree|revert|uncommit
+      fossil clean|revert !-n
+      darcs obliterate|revert
+      p4 revert|clean !-n|-k|-a
+      p4 obliterate -y
+      dvc destroy|gc !--dry

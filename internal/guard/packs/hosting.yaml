@@ -23,6 +23,9 @@ rules:
       modal app stop
       convex import --replace|--replace-all
       eb terminate
+    unless: |
+      firebase deploy
+      railway run
   - id: hosting.dns
     verdict: ask
     reason: This deletes DNS zones or records, or a CDN's or gateway's configuration.

@@ -41,6 +41,7 @@ rules:
     reason: This deletes or resets a cluster.
     safer: Back up its volumes and state first.
     match: |
-      eksctl|kops|kind|minikube|k3d|clusterctl|vcluster|rosa|openshift-install ... @delete !image|cache
+      eksctl|kind|minikube|k3d|clusterctl|vcluster|rosa|openshift-install ... @delete !image|cache
+      kops delete -y|--yes
       kubeadm|talosctl|k0s|k0sctl|microk8s|kubeone reset
       k3s-uninstall.sh|k3s-agent-uninstall.sh|rke2-uninstall.sh

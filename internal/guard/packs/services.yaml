@@ -12,7 +12,7 @@ rules:
     reason: This deletes or revokes secrets, which may exist nowhere else.
     safer: Disable or rotate them, and keep the old version.
     match: |
-      vault|op|doppler|bw|bws|infisical|pass|gopass|chamber|akeyless|lpass|sops ... @delete !configure
+      vault|op|doppler|bw|bws|infisical|pass|gopass|chamber|akeyless|lpass ... @delete !configure
       vault secrets|auth|audit disable
       vault lease|token revoke !-self
       vault operator seal
@@ -31,10 +31,13 @@ rules:
     reason: This request deletes something on another machine, or in a local data store.
     safer: Fetch it first, to see what would go.
     match: |
-      <http> delete *.*|*:*|@unknown !localhost*|127.*|0.0.0.0*|[::1]*|:*|*.localhost*|*.test|*.test:*|/_search/scroll|/_pit
+      <http> delete *.*|*:*|@unknown !localhost*|127.*|0.0.0.0*|[::1]*|:*|*.localhost*|*.test|*.test:*
       <http> delete * !/|localhost*|127.*|0.0.0.0*|[::1]*|*:*|*.*
       <http> delete *:9200|*:9201|*:7700|*:8108|*:6333|*:5984|*:8983|*:15672|*:8200|*:8500|*:2379|*:2375|*:2019|*:8001|*:8083|*:8086|*:9090|*:9093|*:9180|*:5555|*:5601
       <http> delete * /api/dashboards/*|/api/datasources/*|/api/folders/*|/indexes/*|/collections/*|/v2/*/manifests/*|/_*|/subjects/*
+    unless: |
+      <http> delete * /_search/scroll*|/_pit|/_async_search/*
+      <http> delete httpbin.org|httpbingo.org|postman-echo.com|jsonplaceholder.typicode.com
   - id: services.http-purge
     verdict: ask
     reason: This request deletes data in bulk.

@@ -24,6 +24,7 @@ rules:
     match: |
       <sql> drop database|schema|keyspace|catalog|owned|tablespace
       drop database|schema|keyspace
+      db2 drop database|db
       dropdb|pg_dropcluster *
       mysqladmin ~drop
   - id: sql.drop
@@ -51,10 +52,12 @@ rules:
       <sql> truncate * ,|cascade|restart|restrict|continue|.
       <sql> delete from * !where|limit
       <sql> delete * $
+      <sql> delete * from * $
       <sql> update * set !where|limit
       <sql> update * * set !where|limit|to
       delete from * !where|limit
       truncate table
+      rails runner|r ~*.delete_all*|*.destroy_all* !*where*
       <sql> insert overwrite
       <sql> alter table ~truncate
       <sql> match ~detach ~delete !where|{
@@ -102,6 +105,9 @@ rules:
       drush sql-drop|sql:drop
       pg_restore -c|--clean !-l|--list|-f|--file
       pg_resetwal|pg_resetxlog !-n|-V|--version
+    unless: |
+      rails|rake -T|--tasks|-D|--describe
+      goose|migrate|flyway|liquibase create|help
   - id: sql.delete-service
     verdict: ask
     reason: This deletes a hosted database, or a dataset, table or branch of one.
@@ -116,3 +122,4 @@ rules:
       nodetool decommission|removenode|assassinate|clearsnapshot|truncatehints
       pgbackrest stanza-delete|expire
       barman|wal-g delete
+    unless: supabase db diff

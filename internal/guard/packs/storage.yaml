@@ -28,7 +28,7 @@ rules:
       s3cmd|s5cmd sync --delete-removed|--delete !-n
       mc mirror --remove !--fake
       robocopy ~/mir|/purge !/l
-    unless: rsync * /tmp/*|build/*|dist/*|./build/*|./dist/* $
+    unless: rsync * /tmp/*|build/*|dist/*|out/*|./build/*|./dist/*|./out/* $
   - id: storage.backups
     verdict: ask
     reason: This deletes backups.

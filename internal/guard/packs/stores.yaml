@@ -3,6 +3,7 @@ programs:
   - {names: mongosh mongo, speaks: code, values: --eval -h --host -u -p}
   - {names: nc ncat netcat telnet, speaks: lines}
   - {names: influx, speaks: sql}
+  - {names: hbase, speaks: lines}
   - {names: etcdctl, values: --endpoints}
 rules:
   - id: stores.redis
@@ -58,6 +59,7 @@ rules:
       etcdctl member remove
       consul kv delete -recurse
       zkcli* ~deleteall|rmr
+      hbase ~drop|drop_all|drop_namespace|truncate|truncate_preserve
       influx|influxdb3|couchbase-cli|algolia|meilisearch|typesense|solr|opensearch-cli|curator_cli|ecctl|fauna|neo4j-admin|pinecone ... @delete|clear|delete_*|*-delete|*-flush
       neo4j-admin ~load|import|restore --overwrite-destination|--force
       <call> delete_index|deleteindex|deletealldocuments|delete_all_documents|clearobjects|delete_collection

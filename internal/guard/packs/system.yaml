@@ -23,7 +23,11 @@ rules:
     safer: Export them first, and remove only the one entry.
     match: |
       crontab -r
-      userdel|deluser|remove-localuser|remove-aduser *
+      userdel|remove-localuser|remove-aduser *
+      deluser * $
+      homectl remove
+      postsuper -d
+      ykman ... reset
       iptables|ip6tables -F|--flush
       nft flush ruleset
       ufw reset
