@@ -24,7 +24,7 @@ const harmlessVerbs shell.Set = "list ls get describe show view help inspect exp
 
 // namingVerbs may be groups too, as in `gcloud run`. Right after one, delete-user is a name, but delete is a verb.
 const namingVerbs shell.Set = "deploy serve run call invoke execute submit launch start stop pause resume restart trigger new generate " +
-	"publish pub sub read logs tail ssh diff cp upload download get-credentials"
+	"publish pub sub read tail ssh diff cp upload download get-credentials"
 
 // pattern is a line such as `git push -f|--force !--dry-run`.
 type pattern struct {
@@ -149,7 +149,7 @@ func (p *pattern) walks(call *invocation) bool {
 			case state&(1<<at) == 0:
 			case step == nil && !harmlessVerbs.Has(word):
 				next |= 1 << at
-			case step.hasWord(word) && !call.isName(i, step):
+			case step.hasWord(word) && (at == 0 || p.steps[at-1] != nil || !call.isName(i, step)):
 				next |= 1 << (at + 1)
 			}
 		}
@@ -158,7 +158,7 @@ func (p *pattern) walks(call *invocation) bool {
 	return state&done != 0
 }
 
-// isName reports whether word i, which fits a step of deleting verbs, only names something.
+// isName reports whether word i, which fits the deleting verbs after a `...`, only names something.
 func (call *invocation) isName(i int, step choice) bool {
 	return i > 0 && namingVerbs.Has(call.lower[i-1]) && slices.Contains(step, "delete-*") && !slices.Contains(step, call.lower[i])
 }
