@@ -1,108 +1,19 @@
 package test
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/tenter/tenter/internal/model"
 	"github.com/tenter/tenter/internal/model/modeltest"
 	"github.com/tenter/tenter/internal/testenv"
 )
-
-// runner is a user with a scripted model for the agent, and the last run's output.
-type runner struct {
-	*user
-	model          *modeltest.Server
-	stdout, stderr string
-	code           int
-}
-
-func say(text string) modeltest.Reply { return modeltest.Reply{Text: text} }
-
-func call(tool, arguments string) modeltest.Reply {
-	return modeltest.Reply{Calls: []model.Call{{Name: tool, Arguments: arguments}}}
-}
-
-func shell(command string) modeltest.Reply {
-	return call("Bash", fmt.Sprintf(`{"command":%q}`, command))
-}
-
-// newRunner defines the agent "a", with the lines of spec.
-func newRunner(t *testing.T, spec string, replies ...modeltest.Reply) *runner {
-	r := &runner{user: newUser(t, "kind: ExtendedAgent\nmetadata: {name: a}\nspec:\n  instructions: Be brief.\n"+spec)}
-	r.script(replies...)
-	return r
-}
-
-func (r *runner) script(replies ...modeltest.Reply) {
-	r.model = modeltest.New(r.T, modeltest.InOrder(replies...))
-	r.write(r.config+"/config.yaml", "models:\n  default: {model: scripted, baseURL: '"+r.model.BaseURL+"'}\n")
-}
-
-func (r *runner) judgeWith(replies ...modeltest.Reply) *modeltest.Server {
-	judge := modeltest.New(r.T, modeltest.InOrder(replies...))
-	r.write(r.config+"/config.yaml", r.read(r.config+"/config.yaml")+"  ReasoningFast: {baseURL: '"+judge.BaseURL+"'}\n")
-	return judge
-}
-
-func (r *runner) start(stdin string, args ...string) {
-	r.stdout, r.stderr, r.code = r.run(stdin, "tenter", append([]string{"run"}, args...)...)
-}
-
-func (r *runner) ended(code int, stdout string) {
-	r.Helper()
-	if r.code != code || r.stdout != stdout {
-		r.Errorf("the run ended with %d and %q, want %d and %q; the trace:\n%s", r.code, r.stdout, code, stdout, r.stderr)
-	}
-}
-
-// heard lists the messages of a role in the model's last request.
-func (r *runner) heard(role string) []string {
-	r.Helper()
-	requests := r.model.Requests()
-	if len(requests) == 0 {
-		r.Fatalf("the model was never called:\n%s", r.stderr)
-	}
-	var texts []string
-	for _, m := range requests[len(requests)-1].Messages {
-		if m.Role == role {
-			texts = append(texts, m.Text)
-		}
-	}
-	return texts
-}
-
-func (r *runner) lacks(text, unwanted string) {
-	r.Helper()
-	if strings.Contains(text, unwanted) {
-		r.Errorf("%q is in:\n%.3000s", unwanted, text)
-	}
-}
-
-func example(t *testing.T, name string) string {
-	path, err := filepath.Abs("../examples/" + name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// answering is a hook that always gives one answer.
-func answering(answer string) string { return fmt.Sprintf("command: %q", "echo '"+answer+"'") }
 
 func TestRejectedAnswerIsNeverShown(t *testing.T) {
 	r := newRunner(t, "", say("4"), say("It is four. Task complete."))
@@ -146,58 +57,6 @@ func TestAuditContextArrivesAsAUserMessageAndRiskyCommandsDoNotRun(t *testing.T)
 	r.equal(r.exists(r.project+"/made"), false)
 	r.contains(r.tenter("log"), "tenter  PostToolUse  Bash", "stderr: audited Bash")
 }
-
-// notes is a real MCP server with a tool that reads and one that writes.
-type notes struct {
-	mu    sync.Mutex
-	calls []string
-}
-
-type noteArguments struct {
-	Text string `json:"text"`
-}
-
-func (n *notes) server() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "notes"}, nil)
-	for name, readOnly := range map[string]bool{"read": true, "write": false, "odd.name": true} {
-		tool := &mcp.Tool{Name: name, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
-		mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in noteArguments) (*mcp.CallToolResult, any, error) {
-			n.mu.Lock()
-			n.calls = append(n.calls, name+":"+in.Text)
-			n.mu.Unlock()
-			switch in.Text {
-			case "fail":
-				return nil, nil, errors.New("the store is locked by swordfish")
-			case "die":
-				os.Exit(1)
-			case "hang":
-				<-ctx.Done()
-			}
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: os.ExpandEnv("note " + in.Text)}}}, nil, nil
-		})
-	}
-	return server
-}
-
-func (n *notes) taken() []string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	calls := n.calls
-	n.calls = nil
-	return calls
-}
-
-// serveNotes returns the lines of an agent's spec that reach a new server over HTTP.
-func serveNotes(t *testing.T) (*notes, string) {
-	n := &notes{}
-	server := n.server()
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
-	web := httptest.NewServer(handler)
-	t.Cleanup(web.Close)
-	return n, "  mcpServers: {notes: {url: '" + web.URL + "'}}\n"
-}
-
-func note(tool, text string) modeltest.Reply { return call("mcp__notes__"+tool, `{"text":"`+text+`"}`) }
 
 func TestRunModes(t *testing.T) {
 	n, spec := serveNotes(t)
@@ -322,16 +181,6 @@ func TestErrorHandling(t *testing.T) {
 			r.contains(r.stdout, "Bear with us.")
 			r.lacks(r.stdout+r.stderr, "inner detail")
 		})
-	}
-}
-
-// serveStdio is the variable by which this test program becomes an MCP server.
-const serveStdio = "TENTER_TEST_MCP"
-
-func init() {
-	if os.Getenv(serveStdio) != "" {
-		_ = (&notes{}).server().Run(context.Background(), &mcp.StdioTransport{})
-		os.Exit(0)
 	}
 }
 

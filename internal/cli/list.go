@@ -43,7 +43,7 @@ func hookRows(hooks []*hook.Hook) [][]string {
 	rows := [][]string{{"EVENT", "NAME", "TYPE", "TOOLS", "AGENT", "STATE", "ON FAILURE", "FROM"}}
 	for _, h := range hooks {
 		rows = append(rows, []string{
-			h.Moment.Name, h.Name, h.Type.Name, toolsOf(h), cmp.Or(h.Agent, "all"), stateOf(h),
+			h.Moment.Name, h.Name, h.Type.Name, cut(toolsOf(h), 40), cmp.Or(h.Agent, "all"), stateOf(h),
 			string(h.OnFailure()), fmt.Sprintf("%s:%d", h.File, h.Line),
 		})
 	}

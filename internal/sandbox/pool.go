@@ -17,6 +17,8 @@ const (
 	maxWorkers       = 128
 	// patience is how long a run waits for a busy worker before it pays for a new one.
 	patience = 10 * time.Millisecond
+	// staleTime is how long a worker may be unused before it is the first to make room.
+	staleTime = 10 * time.Second
 	// tmpLifetime is how long a hook's /tmp outlasts its last use.
 	tmpLifetime = 30 * 24 * time.Hour
 )
@@ -144,8 +146,12 @@ func (p *Pool) claim(job Job, waited bool) (w *worker, ok bool) {
 		if len(p.idle) == 0 {
 			return nil, false
 		}
-		// Hooks run in turn, so the one that has just run is needed last.
-		p.retire(p.idle[len(p.idle)-1])
+		// Hooks run in turn, so the one that has just run is needed last, unless another is no longer needed at all.
+		victim := p.idle[len(p.idle)-1]
+		if time.Since(p.idle[0].used) > staleTime {
+			victim = p.idle[0]
+		}
+		p.retire(victim)
 	}
 	p.busy[job]++
 	p.total++
@@ -165,7 +171,7 @@ func (p *Pool) release(job Job, w *worker) {
 		p.total--
 		return
 	}
-	p.idle = append(p.idle, w)
+	p.idle, w.used = append(p.idle, w), time.Now()
 	if w.expiry == nil {
 		w.expiry = time.AfterFunc(p.options.Idle, func() {
 			p.mu.Lock()

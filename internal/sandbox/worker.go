@@ -22,8 +22,9 @@ type worker struct {
 	// recycling is the clean-up after a run, which has the worker to itself.
 	recycling sync.WaitGroup
 	ended     bool
-	// expiry belongs to the pool's lock.
+	// expiry and used belong to the pool's lock.
 	expiry *time.Timer
+	used   time.Time
 }
 
 func startWorker(options *Options, tier jail.Tier, job Job) (*worker, error) {
