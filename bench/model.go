@@ -43,12 +43,12 @@ func promptHooks(r *report) {
 		"one", one.post(stopWith("4"), judged(1)), target{atMost: 1.2})
 
 	const sentence = "The \"orders\" pod restarted, as its memory ran out.\n"
-	addedToModelCall(r, "a prompt hook, HTTP", sentence, 2*time.Millisecond)
-	addedToModelCall(r, "a prompt hook, HTTP, 50 KB", strings.Repeat(sentence, 1000), 0)
+	addedToModelCall(r, "a prompt hook, HTTP", sentence)
+	addedToModelCall(r, "a prompt hook, HTTP, 50 KB", strings.Repeat(sentence, 1000))
 }
 
 // addedToModelCall times a whole event beside the very request that Tenter sent for it, made directly.
-func addedToModelCall(r *report, name, answer string, limit time.Duration) {
+func addedToModelCall(r *report, name, answer string) {
 	m := agreeingModel(0)
 	defer m.Close()
 	t := withJudges(m, 1)
@@ -62,5 +62,5 @@ func addedToModelCall(r *report, name, answer string, limit time.Duration) {
 		defer response.Body.Close()
 		expect(m.BaseURL, string(get(io.ReadAll(response.Body))), agreed)
 	}
-	r.added(name, ours, direct, limit)
+	r.added(name, ours, direct)
 }

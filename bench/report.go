@@ -22,14 +22,10 @@ func (r *report) compare(name string, ours func(), baseline string, theirs func(
 	r.ratio(name, a, baseline, b, want)
 }
 
-// added reports how much longer a call takes through Tenter. A limit of 0 is none.
-func (r *report) added(name string, ours, direct func(), limit time.Duration) {
+// added reports how much longer a call takes through Tenter.
+func (r *report) added(name string, ours, direct func()) {
 	a, b := inTurns(ours, direct)
-	goal := ""
-	if limit > 0 {
-		goal = verdict("under "+limit.String(), a-b < limit)
-	}
-	r.row(name, ms(a), "the same call, direct", ms(b), "adds "+ms(a-b), goal)
+	r.row(name, ms(a), "the same call, direct", ms(b), "adds "+ms(a-b), verdict("under 2 ms", a-b < 2*time.Millisecond))
 }
 
 func inTurns(ours, theirs func()) (time.Duration, time.Duration) {

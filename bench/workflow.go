@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
-	"time"
 )
 
 // httpHooks sends its events over HTTP, so that every connection is kept alive.
@@ -41,7 +40,7 @@ func httpCalls(r *report) {
 		t := newTenter(c.hooks+connection, "")
 		t.write("key", "a-key-for-the-bench")
 		t.hook("PreToolUse", event, serviceAnswered)()
-		r.added(c.name, t.post(event, serviceAnswered), direct, 2*time.Millisecond)
+		r.added(c.name, t.post(event, serviceAnswered), direct)
 		t.close()
 	}
 }
