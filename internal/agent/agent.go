@@ -61,9 +61,11 @@ type Options struct {
 	Mode               Mode
 	// MaxTurns is how often the model may be called for one prompt.
 	MaxTurns int
-	Cwd      string
-	Metadata hook.JSON
-	Caller   hook.Caller
+	// ToolTimeout bounds one call of a tool.
+	ToolTimeout time.Duration
+	Cwd         string
+	Metadata    hook.JSON
+	Caller      hook.Caller
 
 	Model   Model
 	Sources []Source

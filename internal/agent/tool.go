@@ -115,7 +115,7 @@ func (s *Session) call(ctx context.Context, c model.Call, contexts *[]string) st
 			return "[Call blocked] " + d.Explain()
 		}
 		hidden = d.SuppressOutput
-		result, err = run(ctx, tool, before)
+		result, err = s.run(ctx, tool, before)
 	}
 	if ctx.Err() != nil {
 		return hook.Withheld("The session was interrupted before the hooks saw it.")
@@ -171,14 +171,20 @@ func (s *Session) gate(ctx context.Context, e *hook.Event, tool *Tool) hook.Deci
 	return d
 }
 
-func run(ctx context.Context, tool *Tool, call *hook.Event) (Result, error) {
+func (s *Session) run(ctx context.Context, tool *Tool, call *hook.Event) (Result, error) {
 	// Hooks that were cut short may have let the call through unjudged.
 	if ctx.Err() != nil {
 		return Result{}, errInterrupted
 	}
+	ctx, cancel := context.WithTimeout(ctx, s.ToolTimeout)
+	defer cancel()
 	result, err := tool.Run(ctx, call)
-	if err == nil && len(result.Value) > hook.MaxEventBytes {
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return result, fmt.Errorf("it timed out after %g s", s.ToolTimeout.Seconds())
+	case err == nil && len(result.Value) > hook.MaxEventBytes:
 		return Result{}, errors.New("its result is larger than 32 MiB")
+	default:
+		return result, err
 	}
-	return result, err
 }

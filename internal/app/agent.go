@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -26,7 +25,7 @@ func (a *App) AgentOptions(def *config.Agent) (agent.Options, error) {
 	l := a.current()
 	options := agent.Options{
 		Name: def.Name, Instructions: def.Instructions, Mode: agent.Mode(def.RunMode), MaxTurns: def.MaxTurns,
-		Judge: a.Judge, Scrub: l.scrubber.Text,
+		ToolTimeout: def.ToolTimeout, Judge: a.Judge, Scrub: l.scrubber.Text,
 	}
 	for _, named := range def.Workflows {
 		if err := l.CheckTool(named.Name); err != nil {
@@ -41,16 +40,13 @@ func (a *App) AgentOptions(def *config.Agent) (agent.Options, error) {
 		return options, err
 	}
 	own := ownTools(def, l)
-	sources := []agent.Source{func(context.Context) ([]agent.Tool, func() error, error) { return own, nil, nil }}
+	options.Sources = []agent.Source{func(context.Context) ([]agent.Tool, func() error, error) { return own, nil, nil }}
 	for _, s := range def.MCPServers {
 		server, err := mcpServer(s, l)
 		if err != nil {
 			return options, fmt.Errorf("MCP server %s: %w", s.Name, err)
 		}
-		sources = append(sources, server.Open)
-	}
-	for _, source := range sources {
-		options.Sources = append(options.Sources, timed(source, def.ToolTimeout))
+		options.Sources = append(options.Sources, server.Open)
 	}
 	return options, nil
 }
@@ -108,27 +104,6 @@ func mcpServer(s *hookfile.MCPServer, l *loaded) (*mcptools.Server, error) {
 		server.Token, _ = l.Variable(s.TokenEnv)
 	}
 	return server, err
-}
-
-// timed bounds each call of a source's tools.
-func timed(source agent.Source, limit time.Duration) agent.Source {
-	return func(ctx context.Context) ([]agent.Tool, func() error, error) {
-		tools, closer, err := source(ctx)
-		bounded := make([]agent.Tool, len(tools))
-		for i, tool := range tools {
-			bounded[i] = tool
-			bounded[i].Run = func(ctx context.Context, call *hook.Event) (agent.Result, error) {
-				ctx, cancel := context.WithTimeout(ctx, limit)
-				defer cancel()
-				result, err := tool.Run(ctx, call)
-				if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-					err = fmt.Errorf("it timed out after %g s", limit.Seconds())
-				}
-				return result, err
-			}
-		}
-		return bounded, closer, err
-	}
 }
 
 // agentVariables names those that agents hand to their tools.

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -148,7 +149,7 @@ func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)
 	if fit == nil {
 		fit = func(*hook.Decision) {}
 	}
-	if notice := a.Paused(); notice != "" {
+	if notice := a.paused(); notice != "" {
 		d := hook.Decision{Verdict: hook.Allow, Notification: notice}
 		fit(&d)
 		return d
@@ -168,27 +169,28 @@ func (a *App) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decision)
 	return d
 }
 
-// Paused returns a sentence for the user while hooks are off. A dry run is never paused.
-func (a *App) Paused() string {
+// paused returns a sentence for the user while hooks are off. A dry run is never paused.
+func (a *App) paused() string {
 	if a.audit == nil {
 		return ""
 	}
 	return a.dirs.Paused()
 }
 
-// Refuse decides and records an event that cannot be judged. An event of no known moment is blocked.
+// Refuse decides and records an event that cannot be judged.
 func (a *App) Refuse(e *hook.Event, cause error) hook.Decision {
-	moment := e.Moment
-	if moment == nil {
-		moment = hook.PreToolUse
-	}
-	d := moment.Refusal(cause.Error())
+	d := refusal(e, cause)
 	if a.audit != nil {
 		// None of the event's text is kept: no hook has seen it.
 		bare := &hook.Event{Moment: e.Moment, Host: e.Host, Session: e.Session, Caller: e.Caller}
 		_ = a.audit.Append(store.EventRecord(bare, d, 0, a.current().scrubber)) // It is refused either way.
 	}
 	return d
+}
+
+// refusal blocks an event of no known moment.
+func refusal(e *hook.Event, cause error) hook.Decision {
+	return cmp.Or(e.Moment, hook.PreToolUse).Refusal(cause.Error())
 }
 
 // Sweep frees what has not been used for a while.

@@ -99,11 +99,11 @@ func (s *Shared) Judge(ctx context.Context, e *hook.Event, fit func(*hook.Decisi
 
 // refused adds a refusal to a decision. What its hooks objected to still stands.
 func refused(m *hook.Moment, d hook.Decision, cause string) hook.Decision {
-	refusal := m.Refusal(cause)
-	d.Object(refusal.Verdict, refusal.Reason)
-	d.Notify(refusal.Notification)
-	if refusal.Result != "" {
-		d.Result = refusal.Result
+	r := m.Refusal(cause)
+	d.Object(r.Verdict, r.Reason)
+	d.Notify(r.Notification)
+	if r.Result != "" {
+		d.Result = r.Result
 	}
 	return d
 }
@@ -111,7 +111,7 @@ func refused(m *hook.Moment, d hook.Decision, cause string) hook.Decision {
 // Refuse is [App.Refuse]. After Close it leaves no record.
 func (s *Shared) Refuse(e *hook.Event, cause error) hook.Decision {
 	if !s.enter() {
-		return (&App{}).Refuse(e, cause)
+		return refusal(e, cause)
 	}
 	defer s.busy.Done()
 	return s.app.Refuse(e, cause)
