@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 type foldCase struct {
@@ -20,8 +21,8 @@ func runCases(t *testing.T, cases []foldCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			d := fire(t, c.moment, c.hooks...)
-			same(t, bare(d), c.decision)
-			same(t, outcomes(d), c.outcomes)
+			testenv.Same(t, bare(d), c.decision)
+			testenv.Same(t, outcomes(d), c.outcomes)
 		})
 	}
 }
@@ -74,7 +75,7 @@ func TestAgentLevelHooksRunBeforeTheCustomAgents(t *testing.T) {
 		with(hook.Hook{Name: "other tool", Tools: hook.ToolFilter{Names: []string{"Read"}}}, silent),
 		with(hook.Hook{Name: "alias", Tools: hook.ToolFilter{Names: []string{"RunInTerminal"}}}, silent),
 		named("general", silent))
-	same(t, outcomes(d), "alias:allow general:allow custom:allow")
+	testenv.Same(t, outcomes(d), "alias:allow general:allow custom:allow")
 }
 
 func TestRewritesChain(t *testing.T) {
@@ -134,21 +135,21 @@ func TestApprovalNeedsARightAndTheFinalInput(t *testing.T) {
 		"only of an earlier input":  {[]spec{approver(swaps(inputA, yes)), toB}, false},
 		"of a rewrite later undone": {[]spec{approver(says(yesToB)), named("a", says(hook.Answer{Input: inputA}))}, false},
 	} {
-		t.Run(name, func(t *testing.T) { same(t, fire(t, hook.PreToolUse, c.hooks...).Approved, c.want) })
+		t.Run(name, func(t *testing.T) { testenv.Same(t, fire(t, hook.PreToolUse, c.hooks...).Approved, c.want) })
 	}
 }
 
 func TestContextIsJoinedExceptAfterATool(t *testing.T) {
 	hooks := []spec{named("a", says(hook.Answer{Context: "One."})), named("b", says(hook.Answer{Context: "Two."})), named("c", silent)}
-	same(t, fire(t, hook.SessionStart, hooks...).Context, "One.\nTwo.")
+	testenv.Same(t, fire(t, hook.SessionStart, hooks...).Context, "One.\nTwo.")
 
 	d := fire(t, hook.PostToolUse, hooks...)
-	same(t, d.Context, "Two.")
+	testenv.Same(t, d.Context, "Two.")
 	contains(t, d.Hooks[0].Note, `dropped for that of "b": "One."`)
 
 	set := setOf(t, hook.PostToolUse, hooks...)
 	set.JoinContext = true
-	same(t, newEngine(t).Fire(t.Context(), set, eventAt(hook.PostToolUse)).Context, "One.\nTwo.")
+	testenv.Same(t, newEngine(t).Fire(t.Context(), set, eventAt(hook.PostToolUse)).Context, "One.\nTwo.")
 }
 
 func TestTheMostCautiousErrorHandlingWins(t *testing.T) {
@@ -186,9 +187,9 @@ func TestAFailureFollowsItsFailModeAndIsAlwaysShown(t *testing.T) {
 		t.Run(c.moment.Name, func(t *testing.T) {
 			c.hook.Name = "h"
 			d := fire(t, c.moment, with(c.hook, fails))
-			same(t, d.Verdict, c.want)
-			same(t, d.Reason+d.Notification, `Tenter hook "h" failed: exit 1. `+hook.WayOut)
-			same(t, []string{outcomes(d), d.Hooks[0].Stderr, d.Context}, []string{"h:failed", "trouble", ""})
+			testenv.Same(t, d.Verdict, c.want)
+			testenv.Same(t, d.Reason+d.Notification, `Tenter hook "h" failed: exit 1. `+hook.WayOut)
+			testenv.Same(t, []string{outcomes(d), d.Hooks[0].Stderr, d.Context}, []string{"h:failed", "trouble", ""})
 		})
 	}
 }
@@ -206,7 +207,7 @@ func TestWhatCountsAsAFailure(t *testing.T) {
 		"when: no such key: path":   named("h", silent).onlyIf(`tool_input.path == "x"`),
 	} {
 		d := fire(t, hook.PreToolUse, s)
-		same(t, d.Verdict, hook.Block)
+		testenv.Same(t, d.Verdict, hook.Block)
 		contains(t, d.Hooks[0].Error, want)
 	}
 }
@@ -216,7 +217,7 @@ func TestAFileThatNeverLoadedBlocksOnlyPromptsAndCalls(t *testing.T) {
 		set := setOf(t, m)
 		set.Faults, set.Warnings = []string{"a.yaml:3: bad."}, []string{"b.yaml is stale."}
 		d := newEngine(t).Fire(t.Context(), set, eventAt(m))
-		same(t, d.Verdict == hook.Block, m == hook.UserPromptSubmit || m == hook.PreToolUse)
+		testenv.Same(t, d.Verdict == hook.Block, m == hook.UserPromptSubmit || m == hook.PreToolUse)
 		contains(t, d.Reason+d.Notification, "a.yaml:3: bad.")
 		contains(t, d.Notification, "b.yaml is stale.")
 	}

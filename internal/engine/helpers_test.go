@@ -7,13 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/tenter/tenter/internal/engine"
 	"github.com/tenter/tenter/internal/expr"
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/scrub"
 	"github.com/tenter/tenter/internal/session"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 type handler func(context.Context, *hook.Event) (hook.Answer, error)
@@ -87,7 +86,7 @@ func setOf(t testing.TB, m *hook.Moment, specs ...spec) *engine.Set {
 		}
 		if s.when != "" {
 			when, err := expr.Compile(m, s.when)
-			check(t, err)
+			testenv.Check(t, err)
 			h.When = when
 		}
 		set.Hooks = append(set.Hooks, engine.Hook{Hook: &h, Handler: s.does})
@@ -118,7 +117,7 @@ func eventAt(m *hook.Moment) *hook.Event {
 func engineIn(t testing.TB, logs string) *engine.Engine {
 	t.Helper()
 	sessions, err := session.NewStore(logs, t.TempDir(), scrub.New().Text)
-	check(t, err)
+	testenv.Check(t, err)
 	return engine.New(sessions)
 }
 
@@ -145,20 +144,6 @@ func outcomes(d hook.Decision) string {
 func bare(d hook.Decision) string {
 	d.Hooks = nil
 	return string(hook.Marshal(d))
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
 }
 
 func contains(t testing.TB, text, part string) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenter/tenter/internal/engine"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 // rejections stops until a stop is accepted, and returns how many were not.
@@ -48,7 +49,7 @@ func TestEveryLoopOfRejectionsEndsAndTheUserIsTold(t *testing.T) {
 			// An accepted stop starts the count again.
 			for range 2 {
 				n, d := rejections(t, g, set)
-				same(t, n, c.want)
+				testenv.Same(t, n, c.want)
 				contains(t, d.Notification, "rejections ran out")
 			}
 		})
@@ -73,7 +74,7 @@ func TestOnlyARealUserPromptStartsTheCountAgain(t *testing.T) {
 			prompt.Prompt, prompt.Subagent = c.prompt, c.subagent
 			g.Fire(t.Context(), set, prompt)
 			n, _ := rejections(t, g, set)
-			same(t, n, c.left)
+			testenv.Same(t, n, c.left)
 		})
 	}
 }
@@ -84,9 +85,9 @@ func TestStopDoesNotJudgeASubagent(t *testing.T) {
 	e := eventAt(hook.Stop)
 	e.Subagent = true
 	d := g.Fire(t.Context(), set, e)
-	same(t, []string{bare(d), outcomes(d)}, []string{allow, "judge:skipped"})
+	testenv.Same(t, []string{bare(d), outcomes(d)}, []string{allow, "judge:skipped"})
 	n, _ := rejections(t, g, set)
-	same(t, n, 2)
+	testenv.Same(t, n, 2)
 }
 
 func TestTheCountOutlivesTheServerAndShowsInTheEvent(t *testing.T) {
@@ -94,8 +95,8 @@ func TestTheCountOutlivesTheServerAndShowsInTheEvent(t *testing.T) {
 	for i := range 3 {
 		e := eventAt(hook.Stop)
 		engineIn(t, logs).Fire(t.Context(), set, e)
-		same(t, e.Rejections, i)
-		same(t, e.StopActive, i > 0)
+		testenv.Same(t, e.Rejections, i)
+		testenv.Same(t, e.StopActive, i > 0)
 	}
 }
 
@@ -107,6 +108,6 @@ func TestACallersOwnCountsAreHonoured(t *testing.T) {
 	}{{2, 0, hook.Block}, {3, 0, hook.Allow}, {2, 2, hook.Allow}} {
 		e := eventAt(hook.Stop)
 		e.Rejections, e.MaxTurns = c.rejections, c.maxTurns
-		same(t, newEngine(t).Fire(t.Context(), set, e).Verdict, c.want)
+		testenv.Same(t, newEngine(t).Fire(t.Context(), set, e).Verdict, c.want)
 	}
 }

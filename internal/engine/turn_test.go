@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenter/tenter/internal/engine"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 // atStop returns the transcript as a Stop hook finds it, an item to a string.
@@ -16,11 +17,11 @@ func atStop(t *testing.T, g *engine.Engine) (path string, items []string) {
 	reader := looks(func(e *hook.Event) {
 		var err error
 		path, err = e.Transcript()
-		check(t, err)
+		testenv.Check(t, err)
 		data, err := os.ReadFile(path)
-		check(t, err)
+		testenv.Check(t, err)
 		transcript, err := hook.ParseObject(data)
-		check(t, err)
+		testenv.Check(t, err)
 		for _, item := range transcript.Get("items").Array() {
 			items = append(items, item.Get("type").Str+"/"+item.Get("role").Str+": "+item.Get("text").Str)
 		}
@@ -47,7 +48,7 @@ func TestTheTranscriptHoldsWhatTheModelSaw(t *testing.T) {
 		g.Fire(t.Context(), setOf(t, step.moment, named("h", step.does)), eventAt(step.moment))
 	}
 	_, items := atStop(t, g)
-	same(t, items, []string{
+	testenv.Same(t, items, []string{
 		"message/user: masked",
 		"context/user: Hi.",
 		`tool_call/assistant: Bash {"command":"a"}`,
@@ -68,8 +69,8 @@ func TestEventsExtendOneTranscriptFileRatherThanCopyIt(t *testing.T) {
 	g := newEngine(t)
 	first, _ := atStop(t, g)
 	second, items := atStop(t, g)
-	same(t, second, first)
-	same(t, len(items), 2)
+	testenv.Same(t, second, first)
+	testenv.Same(t, len(items), 2)
 }
 
 func TestTheTurnCountsStepsSinceTheUsersPrompt(t *testing.T) {
@@ -81,18 +82,18 @@ func TestTheTurnCountsStepsSinceTheUsersPrompt(t *testing.T) {
 		e := eventAt(m)
 		g.Fire(t.Context(), &engine.Set{}, e)
 		turns = append(turns, e.Turn)
-		same(t, e.MaxTurns, 50)
-		same(t, strings.HasSuffix(e.Timestamp, "Z"), true)
+		testenv.Same(t, e.MaxTurns, 50)
+		testenv.Same(t, strings.HasSuffix(e.Timestamp, "Z"), true)
 	}
-	same(t, turns, []int{0, 1, 1, 2, 3, 0})
+	testenv.Same(t, turns, []int{0, 1, 1, 2, 3, 0})
 }
 
 func TestASessionThatCannotBeSavedKeepsItsDecision(t *testing.T) {
 	logs := filepath.Join(t.TempDir(), "logs")
 	g := engineIn(t, logs)
-	check(t, os.Remove(logs))
-	check(t, os.WriteFile(logs, nil, 0o600))
+	testenv.Check(t, os.Remove(logs))
+	testenv.Check(t, os.WriteFile(logs, nil, 0o600))
 	d := g.Fire(t.Context(), setOf(t, hook.PreToolUse, named("a", blocks("No."))), eventAt(hook.PreToolUse))
-	same(t, d.Verdict, hook.Block)
+	testenv.Same(t, d.Verdict, hook.Block)
 	contains(t, d.Notification, "could not save this session")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenter/tenter/internal/expr"
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 func compile(t *testing.T, source string) *expr.Condition {
@@ -23,13 +24,6 @@ func call(input string) *hook.Event {
 	return &hook.Event{
 		Moment: hook.PostToolUse, Tool: "Book", Turn: 3, Input: hook.JSON(input), Result: `"done"`,
 		Caller: hook.Caller{Login: "ann"},
-	}
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("error is %v; want one with %q", err, text)
 	}
 }
 
@@ -79,7 +73,7 @@ func TestMistakesAreFoundAtLoad(t *testing.T) {
 		`tool_name.matches("(")`:   "invalid matches argument",
 	} {
 		_, err := expr.Compile(hook.PostToolUse, source)
-		wantError(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 }
 
@@ -91,7 +85,7 @@ func TestWhatCannotBeEvaluatedIsAnErrorNotFalse(t *testing.T) {
 		`tool_input.path.matches("x")`: "no such key: path",
 	} {
 		_, err := compile(t, source).Holds(t.Context(), call(`{"n":1}`))
-		wantError(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 }
 
@@ -103,12 +97,12 @@ func TestARunawayLoopIsStopped(t *testing.T) {
 		t.Error("the condition does not say that it loops")
 	}
 	_, err := c.Holds(t.Context(), longList(3000))
-	wantError(t, err, "the cost limit")
+	testenv.WantError(t, err, "the cost limit")
 
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err = c.Holds(ended, longList(3000))
-	wantError(t, err, "interrupted")
+	testenv.WantError(t, err, "interrupted")
 }
 
 func TestLargeInputStaysWithinTheCostLimit(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 func TestEveryFormOfAnswerIsRead(t *testing.T) {
@@ -44,8 +45,8 @@ func TestEveryFormOfAnswerIsRead(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := hook.ParseAnswer([]byte(c.output))
-			check(t, err)
-			same(t, got, c.want)
+			testenv.Check(t, err)
+			testenv.Same(t, got, c.want)
 		})
 	}
 }
@@ -67,7 +68,7 @@ func TestAnAnswerThatCannotBeUnderstoodIsAFailure(t *testing.T) {
 		`{"modifiedResult": "a", "updatedToolOutput": "b"}`:        "disagrees",
 	} {
 		_, err := hook.ParseAnswer([]byte(output))
-		wantError(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 func TestAnUnjudgedEventFailsClosedWhereItMatters(t *testing.T) {
@@ -21,8 +22,8 @@ func TestAnUnjudgedEventFailsClosedWhereItMatters(t *testing.T) {
 			t.Errorf("%s lacks the cause or the way out: %q", m.Name, text)
 		}
 	}
-	same(t, blocked, []string{"UserPromptSubmit", "PreToolUse", "PostToolUse"})
-	same(t, withheld, []string{"PostToolUseFailure"})
+	testenv.Same(t, blocked, []string{"UserPromptSubmit", "PreToolUse", "PostToolUse"})
+	testenv.Same(t, withheld, []string{"PostToolUseFailure"})
 }
 
 func TestAnExplanationNamesTheHooksThatDecided(t *testing.T) {
@@ -33,11 +34,11 @@ func TestAnExplanationNamesTheHooksThatDecided(t *testing.T) {
 		{Name: "a", Outcome: hook.Block},
 		{Name: "b", Outcome: hook.Block},
 	}}
-	same(t, d.Explain(), "No.\n(Tenter hook \"a\", \"b\")")
+	testenv.Same(t, d.Explain(), "No.\n(Tenter hook \"a\", \"b\")")
 }
 
 func TestADecisionLeavesOutEmptyFields(t *testing.T) {
 	d := hook.Decision{Verdict: hook.Allow, Input: `{"n":12345678901234567890}`, Hooks: []hook.Trace{{Name: "a", Outcome: hook.Allow}}}
-	same(t, string(hook.Marshal(d)),
+	testenv.Same(t, string(hook.Marshal(d)),
 		`{"decision":"allow","modifiedParameters":{"n":12345678901234567890},"hooks":[{"name":"a","outcome":"allow","ms":0}]}`)
 }

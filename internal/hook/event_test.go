@@ -5,36 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("error is %.200v; want one with %q", err, text)
-	}
-}
 
 func parse(t *testing.T, text string) *hook.Event {
 	t.Helper()
 	e, err := hook.ParseEvent([]byte(text))
-	check(t, err)
+	testenv.Check(t, err)
 	return e
 }
 
@@ -42,7 +20,7 @@ func parse(t *testing.T, text string) *hook.Event {
 func seen(t *testing.T, e *hook.Event) hook.JSON {
 	t.Helper()
 	object, err := hook.ParseObject(e.Encode("/transcript"))
-	check(t, err)
+	testenv.Check(t, err)
 	return object
 }
 
@@ -109,13 +87,13 @@ func TestBadEventsAreRefusedWithTheCause(t *testing.T) {
 		{sized(hook.MaxEventBytes + 1), "larger than 32 MiB"},
 	} {
 		_, err := hook.ParseEvent([]byte(c.event))
-		wantError(t, err, c.want)
+		testenv.WantError(t, err, c.want)
 	}
 }
 
 func TestEventsAtTheLimitsAreTaken(t *testing.T) {
-	same(t, len(parse(t, nested(hook.MaxEventDepth)).Extra), 1)
-	same(t, len(parse(t, sized(hook.MaxEventBytes)).FinalOutput), hook.MaxEventBytes-44)
+	testenv.Same(t, len(parse(t, nested(hook.MaxEventDepth)).Extra), 1)
+	testenv.Same(t, len(parse(t, sized(hook.MaxEventBytes)).FinalOutput), hook.MaxEventBytes-44)
 }
 
 // Work that was quadratic in the number of keys would not finish.
@@ -126,31 +104,31 @@ func TestAnEventWithVeryManyKeysPassesThrough(t *testing.T) {
 		fmt.Fprintf(&keys, `"k%d":%d,`, i, i)
 	}
 	object := seen(t, parse(t, `{`+keys.String()+`"metadata":{`+keys.String()+`"z":0},"hook_event_name":"Stop"}`))
-	same(t, object.Get("k199999").Int()+object.Get("metadata.k199999").Int(), 2*(count-1))
+	testenv.Same(t, object.Get("k199999").Int()+object.Get("metadata.k199999").Int(), 2*(count-1))
 }
 
 func TestAFaultyEventKeepsItsMomentForTheRefusal(t *testing.T) {
 	e, err := hook.ParseEvent([]byte(`{"hook_event_name": "PreToolUse", "tool_name": []}`))
-	wantError(t, err, "tool_name must be a string")
-	same(t, e.Moment.Name, "PreToolUse")
+	testenv.WantError(t, err, "tool_name must be a string")
+	testenv.Same(t, e.Moment.Name, "PreToolUse")
 }
 
 func TestARewrittenResultLeavesNoCopyForLaterHooks(t *testing.T) {
 	e := parse(t, `{"hook_event_name": "PostToolUse", "tool_name": "T", "tool_response": "private"}`)
 	e.SetResult(`"masked"`)
-	same(t, strings.Contains(string(seen(t, e)), "private"), false)
-	same(t, e.Replaced, []string{"private"})
+	testenv.Same(t, strings.Contains(string(seen(t, e)), "private"), false)
+	testenv.Same(t, e.Replaced, []string{"private"})
 }
 
 func TestAToolHasEveryNameThatAMatcherMayUse(t *testing.T) {
 	shell := hook.Event{Tool: "Bash", HostTool: "bash"}
-	same(t, shell.ToolNames(), []string{"Bash", "bash", "ExecuteShellCommand", "RunShellCommand", "RunInTerminal"})
+	testenv.Same(t, shell.ToolNames(), []string{"Bash", "bash", "ExecuteShellCommand", "RunShellCommand", "RunInTerminal"})
 	mcp := hook.Event{Tool: "mcp__travel__Book"}
-	same(t, mcp.ToolNames(), []string{"mcp__travel__Book", "Book", "travel_Book"})
+	testenv.Same(t, mcp.ToolNames(), []string{"mcp__travel__Book", "Book", "travel_Book"})
 }
 
 func TestJSONEqualityIgnoresOnlySpelling(t *testing.T) {
 	const value hook.JSON = `{"a":"x","n":9007199254740993}`
-	same(t, value.Equal(`{ "n": 9007199254740993, "a": "\u0078" }`), true)
-	same(t, value.Equal(`{"a":"x","n":9007199254740992}`), false)
+	testenv.Same(t, value.Equal(`{ "n": 9007199254740993, "a": "\u0078" }`), true)
+	testenv.Same(t, value.Equal(`{"a":"x","n":9007199254740992}`), false)
 }

@@ -3,11 +3,11 @@ package host_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/tenter/tenter/internal/host"
 	"github.com/tenter/tenter/internal/host/adaptertest"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 func must(t testing.TB, err error) {
@@ -22,15 +22,6 @@ func read(t testing.TB, path string) string {
 	data, err := os.ReadFile(path)
 	must(t, err)
 	return string(data)
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("the error is %v, want one with %q", err, part)
-		}
-	}
 }
 
 func TestChangeKeepsTheMode(t *testing.T) {
@@ -71,15 +62,15 @@ func TestChangeGoesThroughLinksAndLeavesThem(t *testing.T) {
 func TestChangeRefusesALoopOfLinks(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	must(t, os.Symlink("link", link))
-	wantError(t, host.Change{Path: link, After: []byte("x")}.Apply(), link, "loop")
+	testenv.WantError(t, host.Change{Path: link, After: []byte("x")}.Apply(), link, "loop")
 }
 
 func TestChangeRefusesAFileThatChangedSinceItWasRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	wantError(t, host.Change{Path: path, Before: []byte{}, After: []byte("new")}.Apply(), "has changed")
+	testenv.WantError(t, host.Change{Path: path, Before: []byte{}, After: []byte("new")}.Apply(), "has changed")
 	adaptertest.WriteFile(t, path, "")
 	for _, before := range [][]byte{nil, []byte("old")} {
-		wantError(t, host.Change{Path: path, Before: before, After: []byte("new")}.Apply(), path, "has changed")
+		testenv.WantError(t, host.Change{Path: path, Before: before, After: []byte("new")}.Apply(), path, "has changed")
 	}
 	if got := read(t, path); got != "" {
 		t.Errorf("the file holds %q", got)

@@ -11,6 +11,7 @@ import (
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/host"
 	"github.com/tenter/tenter/internal/host/adaptertest"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 const program = "/opt/bin/tenter-hook"
@@ -185,7 +186,7 @@ func TestInstallRefusesSettingsThatItCannotUse(t *testing.T) {
 		} {
 			adaptertest.WriteFile(t, path, content)
 			changes, err := a.Install(m)
-			wantError(t, err, path, cause)
+			testenv.WantError(t, err, path, cause)
 			if len(changes) > 0 {
 				t.Errorf("%s would be changed", content)
 			}
@@ -204,7 +205,7 @@ func TestInstallHonoursTheHostsOwnVariable(t *testing.T) {
 			t.Errorf("want one change to %s, got %d (%v)", want, len(changes), err)
 		}
 		_, err = adapters[name].Install(adaptertest.Machine("", program))
-		wantError(t, err, "HOME")
+		testenv.WantError(t, err, "HOME")
 	}
 }
 

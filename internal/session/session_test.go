@@ -9,29 +9,15 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/tenter/tenter/internal/hook"
+	"github.com/tenter/tenter/internal/testenv"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
 
 func storeIn(t *testing.T, dir string) *Store {
 	t.Helper()
 	st, err := NewStore(filepath.Join(dir, "logs"), filepath.Join(dir, "views"), strings.NewReplacer("secret", "***").Replace)
-	check(t, err)
+	testenv.Check(t, err)
 	return st
 }
 
@@ -58,11 +44,11 @@ func turnOf(st *Store, e *hook.Event) (turn int) {
 func textsIn(t *testing.T, path string) []string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	check(t, err)
+	testenv.Check(t, err)
 	var transcript struct {
 		Items []Item `json:"items"`
 	}
-	check(t, json.Unmarshal(data, &transcript))
+	testenv.Check(t, json.Unmarshal(data, &transcript))
 	var texts []string
 	for _, item := range transcript.Items {
 		texts = append(texts, item.Text)
@@ -75,7 +61,7 @@ func transcript(t *testing.T, st *Store, pending ...Item) []string {
 	s := st.Open(event)
 	defer s.Close()
 	path, release, err := s.Transcript(pending...)
-	check(t, err)
+	testenv.Check(t, err)
 	defer release()
 	return textsIn(t, path)
 }
@@ -83,42 +69,42 @@ func transcript(t *testing.T, st *Store, pending ...Item) []string {
 func filesIn(t *testing.T, dir string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, "*"))
-	check(t, err)
+	testenv.Check(t, err)
 	return paths
 }
 
 func TestSessionsAreKeptApartByCallerHostAndID(t *testing.T) {
 	st := storeIn(t, t.TempDir())
 	step(t, st, "a")
-	same(t, turnOf(st, event), 1)
+	testenv.Same(t, turnOf(st, event), 1)
 	for _, other := range []*hook.Event{
 		{Session: "s2"},
 		{Session: event.Session, Host: "claude"},
 		{Session: event.Session, Caller: hook.Caller{ID: "bob"}},
 		{Session: "s1", Host: "../"},
 	} {
-		same(t, turnOf(st, other), 0)
+		testenv.Same(t, turnOf(st, other), 0)
 	}
 }
 
 func TestTheTranscriptIsScrubbedAndPendingItemsDoNotStay(t *testing.T) {
 	st := storeIn(t, t.TempDir())
-	same(t, transcript(t, st), nil)
+	testenv.Same(t, transcript(t, st), nil)
 	step(t, st, "a secret\n#{}")
-	same(t, transcript(t, st, Item{Text: "a long pending secret"}), []string{"a ***\n#{}", "a long pending ***"})
+	testenv.Same(t, transcript(t, st, Item{Text: "a long pending secret"}), []string{"a ***\n#{}", "a long pending ***"})
 	step(t, st, "b")
-	same(t, transcript(t, st), []string{"a ***\n#{}", "b"})
+	testenv.Same(t, transcript(t, st), []string{"a ***\n#{}", "b"})
 }
 
 func TestATranscriptDoesNotChangeWhileItIsHeld(t *testing.T) {
 	st := storeIn(t, t.TempDir())
 	step(t, st, "a")
 	path, release, err := st.Open(event).Transcript()
-	check(t, err)
+	testenv.Check(t, err)
 	defer release()
 	step(t, st, "b")
-	same(t, transcript(t, st), []string{"a", "b"})
-	same(t, textsIn(t, path), []string{"a"})
+	testenv.Same(t, transcript(t, st), []string{"a", "b"})
+	testenv.Same(t, textsIn(t, path), []string{"a"})
 }
 
 func TestParallelEventsAllCount(t *testing.T) {
@@ -130,8 +116,8 @@ func TestParallelEventsAllCount(t *testing.T) {
 	}
 	group.Wait()
 	st = storeIn(t, dir)
-	same(t, turnOf(st, event), 20)
-	same(t, len(transcript(t, st)), 20)
+	testenv.Same(t, turnOf(st, event), 20)
+	testenv.Same(t, len(transcript(t, st)), 20)
 }
 
 func TestASessionSurvivesARestartAfterATornWrite(t *testing.T) {
@@ -146,13 +132,13 @@ func TestASessionSurvivesARestartAfterATornWrite(t *testing.T) {
 			step(t, st, "a")
 			log := filesIn(t, st.logs)[0]
 			data, err := os.ReadFile(log)
-			check(t, err)
-			check(t, os.WriteFile(log, append(data, torn...), 0o600))
+			testenv.Check(t, err)
+			testenv.Check(t, os.WriteFile(log, append(data, torn...), 0o600))
 
 			step(t, storeIn(t, dir), "b")
 			st = storeIn(t, dir)
-			same(t, turnOf(st, event), 2)
-			same(t, transcript(t, st), []string{"a", "b"})
+			testenv.Same(t, turnOf(st, event), 2)
+			testenv.Same(t, transcript(t, st), []string{"a", "b"})
 		})
 	}
 }
@@ -160,24 +146,24 @@ func TestASessionSurvivesARestartAfterATornWrite(t *testing.T) {
 func TestASessionCarriesOnWhenItsFilesAreRemoved(t *testing.T) {
 	st := storeIn(t, t.TempDir())
 	step(t, st, "a")
-	same(t, transcript(t, st), []string{"a"})
-	check(t, os.Remove(filesIn(t, st.views)[0]))
-	same(t, transcript(t, st), []string{"a"})
+	testenv.Same(t, transcript(t, st), []string{"a"})
+	testenv.Check(t, os.Remove(filesIn(t, st.views)[0]))
+	testenv.Same(t, transcript(t, st), []string{"a"})
 
-	check(t, os.RemoveAll(st.logs))
+	testenv.Check(t, os.RemoveAll(st.logs))
 	step(t, st, "b")
-	same(t, transcript(t, st), []string{"b"})
-	same(t, turnOf(st, event), 2)
+	testenv.Same(t, transcript(t, st), []string{"b"})
+	testenv.Same(t, turnOf(st, event), 2)
 }
 
 func TestAnOversizedTranscriptStartsAfreshWithANote(t *testing.T) {
 	st := storeIn(t, t.TempDir())
 	step(t, st, "a")
-	same(t, transcript(t, st), []string{"a"})
+	testenv.Same(t, transcript(t, st), []string{"a"})
 	s := st.Open(event)
 	s.size = maxLog + 1
-	check(t, s.Save(Item{Text: "b"}))
-	same(t, transcript(t, st), []string{"Earlier items were dropped: the transcript passed 256 MiB.", "b"})
+	testenv.Check(t, s.Save(Item{Text: "b"}))
+	testenv.Same(t, transcript(t, st), []string{"Earlier items were dropped: the transcript passed 256 MiB.", "b"})
 }
 
 func TestSweepDropsIdleSessionsFromMemoryAndOldOnesFromDisk(t *testing.T) {
@@ -189,9 +175,9 @@ func TestSweepDropsIdleSessionsFromMemoryAndOldOnesFromDisk(t *testing.T) {
 		return []int{len(st.live), len(filesIn(t, st.views)), len(filesIn(t, st.logs))}
 	}
 	inUse := st.Open(event)
-	same(t, left(2*keepTime), []int{1, 1, 1})
+	testenv.Same(t, left(2*keepTime), []int{1, 1, 1})
 	inUse.Close()
-	same(t, left(0), []int{1, 1, 1})
-	same(t, left(2*idleTime), []int{0, 0, 1})
-	same(t, left(2*keepTime), []int{0, 0, 0})
+	testenv.Same(t, left(0), []int{1, 1, 1})
+	testenv.Same(t, left(2*idleTime), []int{0, 0, 1})
+	testenv.Same(t, left(2*keepTime), []int{0, 0, 0})
 }

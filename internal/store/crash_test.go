@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 // children are what the test binary does when a test starts it again.
@@ -66,16 +68,16 @@ func TestEveryAcknowledgedRecordSurvivesKill9Once(t *testing.T) {
 	for round := range 8 {
 		cmd := child(t, "append until killed", dir, strconv.Itoa(round))
 		out, err := cmd.StdoutPipe()
-		check(t, err)
-		check(t, cmd.Start())
+		testenv.Check(t, err)
+		testenv.Check(t, cmd.Start())
 		lines := bufio.NewScanner(out)
 		for n := 0; lines.Scan(); n++ {
 			acknowledged = append(acknowledged, lines.Text())
 			if n == round*500 {
-				check(t, cmd.Process.Kill())
+				testenv.Check(t, cmd.Process.Kill())
 			}
 		}
-		wantError(t, cmd.Wait(), "killed")
+		testenv.WantError(t, cmd.Wait(), "killed")
 	}
 
 	s := open(t, dir)
@@ -89,7 +91,7 @@ func TestEveryAcknowledgedRecordSurvivesKill9Once(t *testing.T) {
 		}
 	}
 	wantSound(t, s, len(times))
-	same(t, len(journals(t, dir)), 0)
+	testenv.Same(t, len(journals(t, dir)), 0)
 }
 
 // runOutOfRoom has the kernel cut a write short, as a full disk does.
@@ -106,7 +108,7 @@ func runOutOfRoom(s *Store) error {
 func TestAFailedAppendIsReportedAndHarmsNoOtherRecord(t *testing.T) {
 	dir := t.TempDir()
 	out, err := child(t, "run out of room", dir).Output()
-	check(t, err)
-	same(t, strings.Fields(string(out)), []string{"true", "false", "true"})
-	same(t, notes(t, open(t, dir), Query{}), []string{"before", "after"})
+	testenv.Check(t, err)
+	testenv.Same(t, strings.Fields(string(out)), []string{"true", "false", "true"})
+	testenv.Same(t, notes(t, open(t, dir), Query{}), []string{"before", "after"})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenter/tenter/internal/hook"
 	"github.com/tenter/tenter/internal/scrub"
+	"github.com/tenter/tenter/internal/testenv"
 )
 
 var (
@@ -28,7 +29,7 @@ func toolEvent() *hook.Event {
 func stored(t *testing.T, e *hook.Event, d hook.Decision) Record {
 	t.Helper()
 	s := open(t, t.TempDir())
-	check(t, s.Append(EventRecord(e, d, 1500*time.Microsecond, scrub.New())))
+	testenv.Check(t, s.Append(EventRecord(e, d, 1500*time.Microsecond, scrub.New())))
 	wantSound(t, s, 1)
 	return read(t, s, Query{})[0]
 }
@@ -49,24 +50,24 @@ func TestARecordComesBackWholeAndFlat(t *testing.T) {
 		{Name: "slow", Outcome: hook.Skipped, MS: 3},
 	}}
 	r := stored(t, toolEvent(), d)
-	same(t, r.Decision, d)
+	testenv.Same(t, r.Decision, d)
 	printed := hook.JSON(hook.Marshal(r))
 	for path, want := range map[string]string{
 		"seq": "1", "kind": "event", "caller": "local", "host": "claude", "session_id": "s1", "agent_name": "ops",
 		"hook_event_name": "PreToolUse", "tool_name": "Bash", "decision": "block", "reason": "No.", "ms": "1.5",
 		"hooks.0.outcome": "skipped", "hooks.1.stderr": "checked\n", "masked": "", "cut": "", "withheld": "",
 	} {
-		same(t, printed.Get(path).String(), want)
+		testenv.Same(t, printed.Get(path).String(), want)
 	}
 
 	again, err := hook.ParseEvent([]byte(r.Data))
-	check(t, err)
-	same(t, string(again.Encode("")), string(toolEvent().Encode("")))
+	testenv.Check(t, err)
+	testenv.Same(t, string(again.Encode("")), string(toolEvent().Encode("")))
 }
 
 func TestAnUnreadableEventIsRecordedWithItsRefusal(t *testing.T) {
 	r := stored(t, &hook.Event{Host: "claude"}, hook.Decision{Verdict: hook.Block, Reason: "truncated"})
-	same(t, []string{r.Host, r.Event, string(r.Data), r.Decision.Reason}, []string{"claude", "", "", "truncated"})
+	testenv.Same(t, []string{r.Host, r.Event, string(r.Data), r.Decision.Reason}, []string{"claude", "", "", "truncated"})
 }
 
 func TestSecretsAreMaskedInEveryField(t *testing.T) {
@@ -83,8 +84,8 @@ func TestSecretsAreMaskedInEveryField(t *testing.T) {
 	r := stored(t, e, d)
 	wantAbsent(t, r, token)
 	wantAbsent(t, NoteRecord(KindPause, token, token), token)
-	same(t, r.Masked[:2], []string{"caller", "host"})
-	same(t, d.Hooks[0].Stderr, token)
+	testenv.Same(t, r.Masked[:2], []string{"caller", "host"})
+	testenv.Same(t, d.Hooks[0].Stderr, token)
 }
 
 func TestLongFieldsAreCutWithoutLeavingHalfASecret(t *testing.T) {
@@ -93,8 +94,8 @@ func TestLongFieldsAreCutWithoutLeavingHalfASecret(t *testing.T) {
 	e.Input = `{"content":` + hook.Text(content) + `,"file_path":"a.txt"}`
 	r := stored(t, e, allowed)
 	wantAbsent(t, r, token[:8], "tail")
-	same(t, r.Cut, []string{"tool_input"})
-	same(t, r.Data.Get("tool_input.file_path").Str, "a.txt")
+	testenv.Same(t, r.Cut, []string{"tool_input"})
+	testenv.Same(t, r.Data.Get("tool_input.file_path").Str, "a.txt")
 }
 
 func TestHiddenTextIsStoredNowhere(t *testing.T) {
@@ -121,9 +122,9 @@ func TestHiddenTextIsStoredNowhere(t *testing.T) {
 			d.Hooks = []hook.Trace{{Name: "pii", Reason: text, Error: text, Note: text, Stderr: escaped}}
 			r := stored(t, &c.event, d)
 			wantAbsent(t, r, "Jana", "Nov", "078-", "-1120")
-			same(t, r.Decision.Reason, "Found [withheld] there.")
+			testenv.Same(t, r.Decision.Reason, "Found [withheld] there.")
 			if c.withheld != "" {
-				same(t, r.Withheld[c.withheld], len(text))
+				testenv.Same(t, r.Withheld[c.withheld], len(text))
 			} else if !strings.Contains(string(r.Data), string(hook.Text(masked))) {
 				t.Errorf("the rewritten text is not in %s", r.Data)
 			}
@@ -141,7 +142,7 @@ func TestAReasonLosesOnlyWhatItQuotes(t *testing.T) {
 	} {
 		e := &hook.Event{Moment: hook.UserPromptSubmit, Prompt: c.prompt}
 		r := EventRecord(e, hook.Decision{Verdict: hook.Block, Reason: c.reason}, 0, scrub.New())
-		same(t, r.Decision.Reason, c.want)
+		testenv.Same(t, r.Decision.Reason, c.want)
 	}
 }
 
@@ -155,7 +156,7 @@ func fiftySkipped() hook.Decision {
 
 func TestASkippedHookCostsLittleMoreThanItsName(t *testing.T) {
 	body, err := encodeBody(Record{Decision: fiftySkipped()})
-	check(t, err)
+	testenv.Check(t, err)
 	if most := 50*len(`"policy-00",`) + 100; len(body) > most {
 		t.Errorf("the body has %d bytes; want at most %d", len(body), most)
 	}
@@ -167,15 +168,15 @@ func BenchmarkRecordAndAppend(b *testing.B) {
 	s.indexer = startChore(time.Hour, s.index)
 	b.ReportAllocs()
 	for b.Loop() {
-		check(b, s.Append(EventRecord(e, d, time.Millisecond, scrubber)))
+		testenv.Check(b, s.Append(EventRecord(e, d, time.Millisecond, scrubber)))
 	}
 }
 
 func BenchmarkIndex(b *testing.B) {
 	s, r := open(b, b.TempDir()), EventRecord(toolEvent(), fiftySkipped(), time.Millisecond, scrub.New())
 	for range b.N {
-		check(b, s.Append(r))
+		testenv.Check(b, s.Append(r))
 	}
 	b.ResetTimer()
-	check(b, s.Close())
+	testenv.Check(b, s.Close())
 }

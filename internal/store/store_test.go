@@ -14,34 +14,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/tenter/tenter/internal/testenv"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func wantError(t testing.TB, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("error is %v; want one with %q", err, text)
-	}
-}
 
 func open(t testing.TB, dir string) *Store {
 	t.Helper()
 	s, err := Open(dir)
-	check(t, err)
+	testenv.Check(t, err)
 	t.Cleanup(func() { _ = s.Close() }) // Some tests leave the database damaged.
 	return s
 }
@@ -49,7 +28,7 @@ func open(t testing.TB, dir string) *Store {
 func add(t testing.TB, s *Store, notes ...string) {
 	t.Helper()
 	for _, note := range notes {
-		check(t, s.Append(NoteRecord(KindPause, "ann", note)))
+		testenv.Check(t, s.Append(NoteRecord(KindPause, "ann", note)))
 	}
 }
 
@@ -57,7 +36,7 @@ func read(t testing.TB, s *Store, q Query) []Record {
 	t.Helper()
 	var records []Record
 	for r, err := range s.Read(t.Context(), q) {
-		check(t, err)
+		testenv.Check(t, err)
 		records = append(records, r)
 	}
 	return records
@@ -75,29 +54,29 @@ func notes(t testing.TB, s *Store, q Query) []string {
 func wantSound(t testing.TB, s *Store, want int) {
 	t.Helper()
 	count, err := s.Verify(t.Context())
-	check(t, err)
-	same(t, count, int64(want))
+	testenv.Check(t, err)
+	testenv.Same(t, count, int64(want))
 }
 
 func journals(t testing.TB, dir string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, journalDir, "*"))
-	check(t, err)
+	testenv.Check(t, err)
 	return paths
 }
 
 func direct(t testing.TB, dir string) *sql.DB {
 	t.Helper()
 	db, err := sql.Open("sqlite", filepath.Join(dir, databaseFile))
-	check(t, err)
-	t.Cleanup(func() { check(t, db.Close()) })
+	testenv.Check(t, err)
+	t.Cleanup(func() { testenv.Check(t, db.Close()) })
 	return db
 }
 
 func edit(t testing.TB, dir, statement string) {
 	t.Helper()
 	_, err := direct(t, dir).ExecContext(t.Context(), statement)
-	check(t, err)
+	testenv.Check(t, err)
 }
 
 func TestReadGivesTheNewestRecordsOldestFirst(t *testing.T) {
@@ -105,10 +84,10 @@ func TestReadGivesTheNewestRecordsOldestFirst(t *testing.T) {
 	wantSound(t, s, 0)
 	add(t, s, "a", "b", "c")
 	for limit, want := range map[int][]string{0: {"a", "b", "c"}, 2: {"b", "c"}, 9: {"a", "b", "c"}} {
-		same(t, notes(t, s, Query{Limit: limit}), want)
+		testenv.Same(t, notes(t, s, Query{Limit: limit}), want)
 	}
 	for r := range s.Read(t.Context(), Query{}) {
-		same(t, r.Seq, 1)
+		testenv.Same(t, r.Seq, 1)
 		break
 	}
 	wantSound(t, s, 3)
@@ -118,9 +97,9 @@ func TestRecordsOfSeveralWritersAreMergedByTime(t *testing.T) {
 	dir := t.TempDir()
 	writers := []*Store{open(t, dir), open(t, dir)}
 	for i := range 4 {
-		check(t, writers[i%2].Append(Record{Time: time.Unix(int64(i), 0), Note: strconv.Itoa(i)}))
+		testenv.Check(t, writers[i%2].Append(Record{Time: time.Unix(int64(i), 0), Note: strconv.Itoa(i)}))
 	}
-	same(t, notes(t, open(t, dir), Query{}), []string{"0", "1", "2", "3"})
+	testenv.Same(t, notes(t, open(t, dir), Query{}), []string{"0", "1", "2", "3"})
 }
 
 func TestConcurrentWritersAndReadersLoseAndRepeatNothing(t *testing.T) {
@@ -147,7 +126,7 @@ func TestConcurrentWritersAndReadersLoseAndRepeatNothing(t *testing.T) {
 	for _, note := range notes(t, stores[0], Query{}) {
 		distinct[note] = true
 	}
-	same(t, len(distinct), writers*each)
+	testenv.Same(t, len(distinct), writers*each)
 	wantSound(t, stores[1], writers*each)
 }
 
@@ -157,12 +136,12 @@ func TestTheBackgroundIndexesRotatesAndLetsGoOfTheDatabase(t *testing.T) {
 		s := open(t, dir)
 		const count = batchBytes/maxField + 10
 		for range count {
-			check(t, s.Append(Record{Note: strings.Repeat("x", maxField)}))
+			testenv.Check(t, s.Append(Record{Note: strings.Repeat("x", maxField)}))
 		}
 		time.Sleep(indexDelay)
 		synctest.Wait()
-		check(t, s.Problem())
-		same(t, len(journals(t, dir)), 0)
+		testenv.Check(t, s.Problem())
+		testenv.Same(t, len(journals(t, dir)), 0)
 		if _, err := os.Stat(filepath.Join(dir, databaseFile+"-wal")); err == nil {
 			t.Error("the database is still open")
 		}
@@ -175,14 +154,14 @@ func TestCloseIndexesAndRefusesFurtherRecords(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir)
 	add(t, s, "a")
-	check(t, s.Close())
-	same(t, len(journals(t, dir)), 0)
-	wantError(t, s.Append(Record{}), "closed")
+	testenv.Check(t, s.Close())
+	testenv.Same(t, len(journals(t, dir)), 0)
+	testenv.WantError(t, s.Append(Record{}), "closed")
 	wantSound(t, open(t, dir), 1)
 
 	var offsets int
-	check(t, direct(t, dir).QueryRowContext(t.Context(), `SELECT count(*) FROM journals`).Scan(&offsets))
-	same(t, offsets, 0)
+	testenv.Check(t, direct(t, dir).QueryRowContext(t.Context(), `SELECT count(*) FROM journals`).Scan(&offsets))
+	testenv.Same(t, offsets, 0)
 }
 
 func TestOnlyTheOwnerCanReadTheFiles(t *testing.T) {
@@ -192,7 +171,7 @@ func TestOnlyTheOwnerCanReadTheFiles(t *testing.T) {
 	seen := 0
 	// During a read, SQLite's side files exist too.
 	for range s.Read(t.Context(), Query{}) {
-		check(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		testenv.Check(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode().Perm()&0o077 != 0 {
 				t.Errorf("%s has mode %v", path, info.Mode())
 			}
@@ -200,7 +179,7 @@ func TestOnlyTheOwnerCanReadTheFiles(t *testing.T) {
 			return err
 		}))
 	}
-	same(t, seen, 7)
+	testenv.Same(t, seen, 7)
 }
 
 func TestVerifyNamesTheFirstBadRecord(t *testing.T) {
@@ -228,11 +207,11 @@ func TestVerifyNamesTheFirstBadRecord(t *testing.T) {
 			wantSound(t, s, 3)
 			edit(t, dir, statement)
 			_, err := s.Verify(t.Context())
-			wantError(t, err, want)
+			testenv.WantError(t, err, want)
 
 			add(t, s, "a later record does not heal the chain")
 			_, err = s.Verify(t.Context())
-			wantError(t, err, want)
+			testenv.WantError(t, err, want)
 		})
 	}
 }
@@ -241,22 +220,22 @@ func TestADamagedDatabaseLosesNoNewRecordAndSaysTheWayBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		path := filepath.Join(dir, databaseFile)
-		check(t, os.WriteFile(path, bytes.Repeat([]byte("junk"), 4096), 0o600))
+		testenv.Check(t, os.WriteFile(path, bytes.Repeat([]byte("junk"), 4096), 0o600))
 		s := open(t, dir)
 		add(t, s, "a")
 		time.Sleep(2 * indexDelay)
-		wantError(t, s.Problem(), "Move audit.db* to another folder")
+		testenv.WantError(t, s.Problem(), "Move audit.db* to another folder")
 		var last error
 		for _, err := range s.Read(t.Context(), Query{}) {
 			last = err
 		}
-		wantError(t, last, "is damaged")
+		testenv.WantError(t, last, "is damaged")
 
-		check(t, os.Remove(path))
+		testenv.Check(t, os.Remove(path))
 		add(t, s, "b")
 		time.Sleep(2 * indexDelay)
-		check(t, s.Problem())
-		same(t, notes(t, s, Query{}), []string{"a", "b"})
+		testenv.Check(t, s.Problem())
+		testenv.Same(t, notes(t, s, Query{}), []string{"a", "b"})
 	})
 }
 
@@ -266,26 +245,26 @@ func TestADatabaseFromANewerVersionIsRefused(t *testing.T) {
 	wantSound(t, s, 0)
 	edit(t, dir, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 	add(t, s, "a")
-	wantError(t, s.Close(), "a newer Tenter wrote it")
-	same(t, len(journals(t, dir)), 1)
+	testenv.WantError(t, s.Close(), "a newer Tenter wrote it")
+	testenv.Same(t, len(journals(t, dir)), 1)
 }
 
 func TestATornLineIsDroppedAndADamagedOneLeavesAGap(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir)
 	body, err := encodeBody(NoteRecord(KindPause, "", "note"))
-	check(t, err)
+	testenv.Check(t, err)
 	line := lineOf(body)
 	damaged := bytes.Replace(line, []byte("pause"), []byte("pauze"), 1)
 	content := bytes.Join([][]byte{line, damaged, line, line[:20]}, nil)
-	check(t, os.WriteFile(filepath.Join(dir, journalDir, "dead"+journalExt), content, 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(dir, journalDir, "dead"+journalExt), content, 0o600))
 
 	var kinds []string
 	for _, r := range read(t, s, Query{}) {
 		kinds = append(kinds, r.Kind)
 	}
-	same(t, kinds, []string{KindPause, KindGap, KindPause})
-	same(t, len(journals(t, dir)), 0)
+	testenv.Same(t, kinds, []string{KindPause, KindGap, KindPause})
+	testenv.Same(t, len(journals(t, dir)), 0)
 	wantSound(t, s, 3)
 }
 
@@ -293,13 +272,13 @@ func TestAppendCarriesOnWhenItsFolderWasRemoved(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "audit")
 	s := open(t, dir)
 	add(t, s, "removed")
-	check(t, os.RemoveAll(dir))
+	testenv.Check(t, os.RemoveAll(dir))
 	add(t, s, "kept")
-	same(t, notes(t, s, Query{}), []string{"kept"})
+	testenv.Same(t, notes(t, s, Query{}), []string{"kept"})
 }
 
 func TestARecordThatCannotBeEncodedIsAnError(t *testing.T) {
 	s := open(t, t.TempDir())
-	wantError(t, s.Append(Record{Data: `{"a":`}), "cannot write the audit log")
+	testenv.WantError(t, s.Append(Record{Data: `{"a":`}), "cannot write the audit log")
 	wantSound(t, s, 0)
 }

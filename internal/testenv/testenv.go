@@ -1,4 +1,4 @@
-// Package testenv is what tests of several packages need of the machine.
+// Package testenv is what tests of several packages share: assertions, and what they need of the machine.
 package testenv
 
 import (
