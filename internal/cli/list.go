@@ -23,10 +23,11 @@ func (c *cli) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if hooks := app.InForce(c.dirs, paths).Hooks; len(hooks) > 0 {
-				c.out.table(hookRows(hooks))
+			snapshot := app.InForce(c.dirs, paths)
+			if len(snapshot.Hooks) > 0 {
+				c.out.table(hookRows(snapshot.Hooks))
 			}
-			c.reportHooks(c.out, paths, nil)
+			c.reportHooks(c.out, snapshot, paths, nil)
 			return nil
 		},
 	}

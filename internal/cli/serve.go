@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenter/tenter/internal/app"
 	"github.com/tenter/tenter/internal/client"
 	"github.com/tenter/tenter/internal/server"
 )
@@ -58,7 +59,7 @@ func (c *cli) serve(cmd *cobra.Command, options server.Options) (err error) {
 	if !options.SelfStarted {
 		status := s.Status()
 		c.err.table(c.serverRows(&status))
-		c.reportHooks(c.err, options.Hooks, status.Problems)
+		c.reportHooks(c.err, app.InForce(c.dirs, options.Hooks), options.Hooks, status.Problems)
 	}
 	return s.Wait(ctx)
 }

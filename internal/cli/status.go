@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenter/tenter/internal/app"
 	"github.com/tenter/tenter/internal/client"
+	"github.com/tenter/tenter/internal/config"
 	"github.com/tenter/tenter/internal/host/registry"
 	"github.com/tenter/tenter/internal/server"
 )
@@ -41,7 +42,7 @@ func (c *cli) status() error {
 	if err != nil {
 		return err
 	}
-	c.reportHooks(c.out, options.Hooks, status.Problems)
+	c.reportHooks(c.out, app.InForce(c.dirs, options.Hooks), options.Hooks, status.Problems)
 	if unreachable != nil {
 		return errReported
 	}
@@ -82,8 +83,7 @@ func (c *cli) hostRows() [][]string {
 }
 
 // reportHooks says what is in force, and all that keeps it from holding.
-func (c *cli) reportHooks(out terminal, paths, problems []string) {
-	snapshot := app.InForce(c.dirs, paths)
+func (c *cli) reportHooks(out terminal, snapshot *config.Snapshot, paths, problems []string) {
 	out.line("\n%s from %s.", count(len(snapshot.Hooks), "hook"), strings.Join(app.Sources(c.dirs, paths).Hooks, ", "))
 	for _, fault := range snapshot.Faults {
 		out.line("Prompts and tool calls are blocked until this file is mended or removed: %s", fault)

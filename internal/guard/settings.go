@@ -162,7 +162,7 @@ func (c *Call) apply(text string, edits []Edit) (string, bool) {
 // entries lists, in a form fit for comparing, all in a JSON file that bears on Tenter's hooks.
 func entries(settings string) (all []string) {
 	gjson.Parse(settings).ForEach(func(key, value gjson.Result) bool {
-		if switchesHooksOff(key.Str+":"+value.Raw) && key.Str != "hooks" || key.Str == "version" && strings.Contains(settings, hookProgram) {
+		if key.Str != "hooks" && switchesHooksOff(key.Str+":"+value.Raw) || key.Str == "version" && strings.Contains(settings, hookProgram) {
 			all = append(all, key.Str+value.Get("@ugly").Raw)
 		}
 		value.ForEach(func(inner, value gjson.Result) bool {
@@ -182,9 +182,11 @@ func entries(settings string) (all []string) {
 	return all
 }
 
+var bareSetting = strings.NewReplacer(" ", "", `"`, "", "'", "", `\`, "", "\n", "", "\t", "", "=", ":")
+
 // switchesHooksOff reports whether text sets one of the hosts' switches for all hooks.
 func switchesHooksOff(text string) bool {
-	text = strings.NewReplacer(" ", "", `"`, "", "'", "", `\`, "", "\n", "", "\t", "", "=", ":").Replace(strings.ToLower(text))
+	text = bareSetting.Replace(strings.ToLower(text))
 	for _, name := range []string{"disableallhooks", "allowmanagedhooksonly"} {
 		if strings.Count(text, name) > strings.Count(text, name+":false") {
 			return true

@@ -27,9 +27,13 @@ type grant struct {
 
 // resolvePaths turns the grants into the plan's paths: real, checked, and less what must stay hidden.
 func (l *layout) resolvePaths() error {
+	data, owned := realPath(l.options.Data), make([]string, len(l.own))
+	for i, path := range l.own {
+		owned[i] = realPath(path)
+	}
 	var paths []jail.Path
 	for _, g := range slices.Concat(l.systemGrants(), l.wanted) {
-		target, err := l.resolve(g)
+		target, err := l.resolve(g, data, owned)
 		if err != nil && g.named {
 			return err
 		}
@@ -66,8 +70,8 @@ func (l *layout) systemGrants() []grant {
 	return grants
 }
 
-// resolve returns the real path of a grant that can be given.
-func (l *layout) resolve(g grant) (string, error) {
+// resolve returns the real path of a grant that can be given. data and owned are Tenter's own, as real paths.
+func (l *layout) resolve(g grant, data string, owned []string) (string, error) {
 	if !slices.Contains(systemFolders, g.path) && !slices.Contains(devices, g.path) {
 		l.stamps.add(g.path, false)
 	}
@@ -75,11 +79,11 @@ func (l *layout) resolve(g grant) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("its sandbox cannot have %s: %w", g.path, err)
 	}
-	if within(target, realPath(l.options.Data)) {
+	if within(target, data) {
 		return "", fmt.Errorf("its sandbox cannot have %s, which is Tenter's own data", g.path)
 	}
-	for _, own := range l.own {
-		if own = realPath(own); g.access == jail.Write && (within(own, target) || within(target, own)) {
+	for _, own := range owned {
+		if g.access == jail.Write && (within(own, target) || within(target, own)) {
 			return "", fmt.Errorf("its sandbox may not write to %s, because Tenter's own files are in %s; use a folder apart from them",
 				g.path, own)
 		}

@@ -42,7 +42,8 @@ func (l *layout) addTmp() error {
 	if l.grants.Project && !l.grants.Off {
 		l.redirectCaches(at)
 	}
-	l.keepsFileInTmp = slices.ContainsFunc(fileInTmp.FindAllStringSubmatch(h.Command.Script+h.Command.Line, -1), func(m []string) bool {
+	source := h.Command.Script + h.Command.Line
+	l.keepsFileInTmp = !strings.Contains(source, "TMPDIR") && slices.ContainsFunc(fileInTmp.FindAllStringSubmatch(source, -1), func(m []string) bool {
 		return !slices.ContainsFunc(l.wanted, func(g grant) bool { return within(m[1], g.path) })
 	})
 	return nil
@@ -77,7 +78,7 @@ func (l *layout) advice(r Result) string {
 	if l.plan.Tier == jail.Namespaces || l.plan.Tier == jail.Unconfined {
 		return ""
 	}
-	refused := l.keepsFileInTmp && !strings.Contains(l.job.Hook.Command.Script+l.job.Hook.Command.Line, "TMPDIR")
+	refused := l.keepsFileInTmp
 	for line := range bytes.Lines(r.Stderr) {
 		refused = refused || !l.grants.Project && refusedInTmp.Match(line)
 	}
