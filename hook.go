@@ -14,12 +14,6 @@ import (
 	"github.com/tenter/tenter/internal/hook"
 )
 
-// The same as in a hook file.
-const (
-	defaultTimeout = 30 * time.Second
-	maxTimeout     = 300 * time.Second
-)
-
 // Hook is a hook whose handler is a Go function. Name, Event and Handler are required.
 type Hook struct {
 	// Name is shown in every message and record.
@@ -51,7 +45,7 @@ func prepareHooks(hooks []Hook) ([]engine.Hook, error) {
 		prepared[i] = engine.Hook{Handler: function(h.Handler), Hook: &hook.Hook{
 			Name: h.Name, Line: i, Moment: m, Type: typeGo,
 			Tools:   hook.ToolFilter{All: len(h.Tools) == 0, Names: slices.Clone(h.Tools)},
-			Timeout: cmp.Or(h.Timeout, defaultTimeout), FailMode: hook.Verdict(h.FailMode),
+			Timeout: cmp.Or(h.Timeout, hookfile.DefaultTimeout), FailMode: hook.Verdict(h.FailMode),
 			MaxRejections: h.MaxRejections, CanApprove: h.CanApprove,
 		}}
 	}
@@ -72,8 +66,8 @@ func (h *Hook) check(m *hook.Moment) error {
 		{len(h.Tools) > 0 && !m.Tool, "it has Tools, but " + m.Name + " has no tool"},
 		{slices.ContainsFunc(h.Tools, isPattern), "its Tools must be exact names; leave the list empty for all"},
 		{
-			h.Timeout != 0 && h.Timeout < time.Millisecond || h.Timeout > maxTimeout,
-			fmt.Sprintf("its Timeout is %v; it must be from 1ms to %v", h.Timeout, maxTimeout),
+			h.Timeout != 0 && h.Timeout < time.Millisecond || h.Timeout > hookfile.MaxTimeout,
+			fmt.Sprintf("its Timeout is %v; it must be from 1ms to %v", h.Timeout, hookfile.MaxTimeout),
 		},
 		{
 			!slices.Contains([]Verdict{"", Allow, Block}, h.FailMode),

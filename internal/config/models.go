@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tenter/tenter/internal/config/document"
@@ -11,8 +10,6 @@ import (
 )
 
 const leastEventBytes = 4 << 10
-
-var keyVariable = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 var endpointKeys = document.Keys[*model.Endpoint]{
 	{Name: "baseURL", Read: readBaseURL},
@@ -59,7 +56,7 @@ func readBaseURL(e *model.Endpoint, f document.Field) {
 // readKeyVariable does not quote a bad value, which is most likely the key itself.
 func readKeyVariable(e *model.Endpoint, f document.Field) {
 	e.APIKeyEnv = f.Peek()
-	if !keyVariable.MatchString(e.APIKeyEnv) {
+	if !document.VariableName.MatchString(e.APIKeyEnv) {
 		f.Fail(f.Path+" is not the name of a variable",
 			"Write a name such as MODEL_KEY, and put MODEL_KEY=VALUE in the file env, beside config.yaml.")
 	}

@@ -42,16 +42,7 @@ type library struct {
 	rules    []*rule
 }
 
-var packs struct {
-	once sync.Once
-	*library
-	err error
-}
-
-func builtIn() (*library, error) {
-	packs.once.Do(func() { packs.library, packs.err = loadPacks() })
-	return packs.library, packs.err
-}
+var builtIn = sync.OnceValues(loadPacks)
 
 func loadPacks() (*library, error) {
 	l := &library{programs: map[string]*program{}}

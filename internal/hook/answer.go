@@ -199,7 +199,7 @@ func readPrompt(a *Answer, v gjson.Result) error {
 }
 
 func readInput(a *Answer, v gjson.Result) error {
-	input, ok := objectIn(v)
+	input, ok := ObjectIn(v)
 	switch {
 	case !ok:
 		return errNotObject

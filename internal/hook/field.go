@@ -170,7 +170,7 @@ func setHostTool(e *Event, v gjson.Result) error {
 func getInput(e *Event) any { return cmp.Or(e.Input, "{}") }
 
 func setInput(e *Event, v gjson.Result) error {
-	input, ok := objectIn(v)
+	input, ok := ObjectIn(v)
 	if !ok {
 		return errNotObject
 	}

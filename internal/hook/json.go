@@ -137,9 +137,9 @@ func DescribeJSONError(err error) error {
 	}
 }
 
-// objectIn returns v if it is an object, or the object that a string holds:
+// ObjectIn returns v if it is an object, or the object that a string holds:
 // some callers send arguments that way.
-func objectIn(v gjson.Result) (JSON, bool) {
+func ObjectIn(v gjson.Result) (JSON, bool) {
 	if v.Type == gjson.String {
 		object, err := ParseObject([]byte(v.Str))
 		return object, err == nil

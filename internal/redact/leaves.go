@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 
 	"github.com/tenter/tenter/internal/detect"
 	"github.com/tenter/tenter/internal/hook"
@@ -36,7 +35,7 @@ type level struct {
 // isAtSecretData looks ahead, since kubectl prints an object's kind after its data.
 func (l *level) isAtSecretData(data hook.JSON) bool {
 	return (l.Member == "data" || l.Member == "stringData") && data[l.start] == '{' &&
-		gjson.Get(string(data[l.start:]), "kind").Str == "Secret"
+		data[l.start:].Get("kind").Str == "Secret"
 }
 
 // leaves takes valid JSON.

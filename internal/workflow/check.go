@@ -31,7 +31,7 @@ type need struct {
 }
 
 func (r *reader) need(at document.Field, t test) {
-	r.step.needs = append(r.step.needs, need{at.Finding("", ""), t})
+	r.step.needs = append(r.step.needs, need{at.Finding(), t})
 }
 
 // Faults returns why the workflow must not run in this use.

@@ -30,7 +30,7 @@ var lookupKeys = document.Keys[*lookup]{
 func readLookup(r *reader, entry document.Field) action {
 	f := entry.Get("lookup")
 	file, as := f.Get("file"), entry.Get("as")
-	l := &lookup{where: r.object(f.Get("where")), at: file.Finding("", "")}
+	l := &lookup{where: r.object(f.Get("where")), at: file.Finding()}
 	lookupKeys.ReadMap(l, f)
 	if !table.Takes(file.Peek()) {
 		file.Fail(file.Describe()+"; it must name a .csv, .tsv, .json or .yaml file", "Write its path, as in file: tables/people.csv.")

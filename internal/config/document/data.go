@@ -77,8 +77,8 @@ func (f Field) FilePath() string {
 	return disk.Absolute(path)
 }
 
-// Finding returns an error at the field without reporting it, for a fault that
-// leaves the rest of the file in force.
-func (f Field) Finding(message, fix string) Finding {
-	return Finding{File: f.report.File, Line: f.Line, Hook: f.hook, Field: f.Path, Message: message, Fix: fix}
+// Finding returns the place of the field without reporting anything, for a fault
+// that leaves the rest of the file in force.
+func (f Field) Finding() Finding {
+	return Finding{File: f.report.File, Line: f.Line, Hook: f.hook, Field: f.Path}
 }

@@ -1,10 +1,14 @@
 package document
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
+
+// VariableName fits the name of an environment variable.
+var VariableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 

@@ -127,11 +127,7 @@ var serverKeys = document.Keys[*MCPServer]{
 			s.Command = append(s.Command, item.Raw())
 		}
 	}},
-	{Name: "env", Read: func(s *MCPServer, f document.Field) {
-		d := &draft{Hook: &hook.Hook{}}
-		readEnv(d, f)
-		s.Env = d.Command.Sandbox.Env
-	}},
+	{Name: "env", Read: func(s *MCPServer, f document.Field) { s.Env = readEnv(f) }},
 	{Name: "url", Read: func(s *MCPServer, f document.Field) {
 		s.URL = f.Trimmed()
 		if u, err := url.Parse(s.URL); err != nil || u.Host == "" || !strings.HasPrefix(u.Scheme, "http") {

@@ -15,9 +15,10 @@ import (
 // The limits and defaults of a hook's fields.
 const (
 	// MaxRejections is the largest budget of Stop rejections.
-	MaxRejections  = 25
-	maxTimeout     = 300
-	defaultTimeout = 30 * time.Second
+	MaxRejections = 25
+	// MaxTimeout and DefaultTimeout hold for hooks that are Go functions too.
+	MaxTimeout     = 300 * time.Second
+	DefaultTimeout = 30 * time.Second
 )
 
 // draft is a hook as it is being read.
@@ -57,7 +58,7 @@ var commonKeys = document.Keys[*draft]{
 	{Name: "tools", Read: readTools},
 	{Name: "when", Read: readWhen},
 	{Name: "timeout", Read: func(d *draft, f document.Field) {
-		d.Timeout = time.Duration(f.Int(1, maxTimeout)) * time.Second
+		d.Timeout = time.Duration(f.Int(1, int(MaxTimeout/time.Second))) * time.Second
 	}},
 	{Name: "failMode", Read: func(d *draft, f document.Field) {
 		d.FailMode = hook.Verdict(f.Choice(string(hook.Allow), string(hook.Block)))
@@ -80,7 +81,7 @@ func allKeys() []string {
 
 func (f *file) newDraft(m *hook.Moment, agent, name string) *draft {
 	name = cmp.Or(name, f.nextName(m))
-	return &draft{Hook: &hook.Hook{Name: name, File: f.path, Agent: agent, Moment: m, Timeout: defaultTimeout}}
+	return &draft{Hook: &hook.Hook{Name: name, File: f.path, Agent: agent, Moment: m, Timeout: DefaultTimeout}}
 }
 
 func (f *file) readHook(entry document.Field, d *draft) {

@@ -17,9 +17,8 @@ const (
 )
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	memorySize   = regexp.MustCompile(`^(\d+(?:\.\d{1,2})?) ?(?:([kmg])i?b?)?$`)
-	memoryUnits  = map[string]float64{"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "": 1 << 20}
+	memorySize  = regexp.MustCompile(`^(\d+(?:\.\d{1,2})?) ?(?:([kmg])i?b?)?$`)
+	memoryUnits = map[string]float64{"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "": 1 << 20}
 )
 
 var sandboxKeys = document.Keys[*draft]{
@@ -27,7 +26,7 @@ var sandboxKeys = document.Keys[*draft]{
 	{Name: "network", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Network = f.Bool() }},
 	{Name: "read", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Read = readPaths(d, f) }},
 	{Name: "write", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Write = readPaths(d, f) }},
-	{Name: "env", Read: readEnv},
+	{Name: "env", Read: func(d *draft, f document.Field) { d.Command.Sandbox.Env = readEnv(f) }},
 	{Name: "memory", Read: readMemory},
 }
 
@@ -74,12 +73,12 @@ func resolve(path, dir string) (string, error) {
 	}
 }
 
-func readEnv(d *draft, f document.Field) {
+func readEnv(f document.Field) (env []string) {
 	grant := func(at document.Field, name, value string) {
-		if !variableName.MatchString(name) {
+		if !document.VariableName.MatchString(name) {
 			at.Fail(fmt.Sprintf("%s has %.40q, which is not a variable's name", f.Path, name), "Write NAME or NAME=VALUE.")
 		}
-		d.Command.Sandbox.Env = append(d.Command.Sandbox.Env, name+value)
+		env = append(env, name+value)
 	}
 	if f.IsMap() {
 		for _, variable := range f.Fields() {
@@ -89,7 +88,7 @@ func readEnv(d *draft, f document.Field) {
 				grant(variable, variable.Key, "")
 			}
 		}
-		return
+		return env
 	}
 	for _, item := range f.Items() {
 		if text := item.Text(); text != "" {
@@ -97,6 +96,7 @@ func readEnv(d *draft, f document.Field) {
 			grant(item, name, text[len(name):])
 		}
 	}
+	return env
 }
 
 func readMemory(d *draft, f document.Field) {

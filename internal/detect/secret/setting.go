@@ -44,10 +44,12 @@ func (f *finding) setting() setting {
 	return onItsOwnLine
 }
 
+// endAt moves the match's end too, so that the value still counts as bare.
+func (f *finding) endAt(end int) { f.secret.end, f.groups[1] = end, int32(end) }
+
 func (f *finding) endAtAny(stops string) {
 	if i := strings.IndexAny(f.value(), stops); i >= 0 && !f.isQuoted() {
-		f.secret.end = f.secret.start + i
-		f.groups[1] = int32(f.secret.end)
+		f.endAt(f.secret.start + i)
 	}
 }
 
@@ -55,8 +57,7 @@ func (f *finding) endAtAny(stops string) {
 func (f *finding) takeQuotes() {
 	rest := matcher{text: f.text[:min(len(f.text), f.secret.end+glance)]}
 	if !f.isQuoted() && !f.isExpression() && rest.matchAt(restOfValue(), f.secret.end) {
-		f.secret.end = rest.groups.at(0).end
-		f.groups[1] = int32(f.secret.end)
+		f.endAt(rest.groups.at(0).end)
 	}
 }
 
@@ -66,6 +67,6 @@ func (f *finding) trim(marks string) bool {
 	if f.isQuoted() || end == f.secret.end {
 		return false
 	}
-	f.secret.end, f.groups[1] = end, int32(end)
+	f.endAt(end)
 	return true
 }

@@ -73,15 +73,10 @@ func (a *adapter) judgeCall(ctx context.Context, r *host.Request, p *payload, e 
 
 // arguments returns a call's arguments, which may be an object inside a string.
 func arguments(args gjson.Result) (hook.JSON, bool) {
-	switch args.Type {
-	case gjson.Null:
+	if args.Type == gjson.Null {
 		return "{}", true
-	case gjson.String:
-		object, err := hook.ParseObject([]byte(args.Str))
-		return object, err == nil
-	default:
-		return hook.JSON(args.Raw), args.IsObject()
 	}
+	return hook.ObjectIn(args)
 }
 
 // translate turns Copilot's arguments into Tenter's, and back. The names swap,

@@ -14,8 +14,7 @@ import (
 )
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	headerName   = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 	// ownHeaders say where a request goes and where it ends.
 	ownHeaders = []string{"Host", "Content-Length", "Transfer-Encoding", "Connection", "Accept-Encoding"}
 )

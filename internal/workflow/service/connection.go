@@ -65,7 +65,7 @@ func readBaseURLEnv(c *Connection, f document.Field) { c.baseURLEnv = readVariab
 
 func readVariableName(f document.Field) string {
 	name := f.Trimmed()
-	if name != "" && !variableName.MatchString(name) {
+	if name != "" && !document.VariableName.MatchString(name) {
 		f.Fail(f.Path+" is not the name of a variable", "Write only the name here, and NAME=VALUE in the file env.")
 	}
 	return name
